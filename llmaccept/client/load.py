@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import random
+from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -33,57 +34,71 @@ async def drive(
     route: Route | None = None,
 ) -> None:
     """Hand `take` a reading of each exchange. If cancelled, it still gets those that had finished."""
-    finished: asyncio.Queue[Exchange] = asyncio.Queue(maxsize=2 * pace.concurrency)
-    slots = asyncio.Semaphore(pace.concurrency)
-
-    async def one(request: Request, due: int | None) -> None:
-        await finished.put(await send(request, due))
-        slots.release()
-
-    def judging() -> Iterator[None]:
-        while not finished.empty():
-            yield from judge(finished.get_nowait())
-
-    def judge(exchange: Exchange) -> Iterator[None]:
-        reading = Reading(exchange)
-        yield from read_in_slices(reading, tokenizer, route)
-        take(reading)
-        finished.task_done()
-
-    under_way: Iterator[None] = iter(())
-
-    async def judge_between_reads() -> None:
-        nonlocal under_way
-        while True:
-            under_way = judge(await finished.get())
-            for _ in under_way:
-                await asyncio.sleep(0)
-            await asyncio.sleep(0)
-
+    backlog = _Backlog(2 * pace.concurrency, take, tokenizer, route)
     try:
-        async with asyncio.TaskGroup() as outer:
-            judge_task = outer.create_task(judge_between_reads())
-            async with asyncio.TaskGroup() as senders:
-                end = None if pace.duration is None else monotonic_ns() + int(pace.duration * 1e9)
-                for request, due in zip(requests, _due_times(pace), strict=False):
-                    if end is not None and (due or 0) >= end:
-                        break
-                    # Timers fire up to a millisecond late. One start a turn of the loop keeps it free for reads.
-                    await asyncio.sleep(0 if due is None else (due - monotonic_ns()) / 1e9 - 0.001)
-                    await slots.acquire()
-                    if end is not None and monotonic_ns() >= end:
-                        break
-                    senders.create_task(one(request, due))
-            await finished.join()
-            judge_task.cancel()
+        async with asyncio.TaskGroup() as tasks:
+            reading = tasks.create_task(backlog.read_as_they_come())
+            await _send_all(send, requests, pace, backlog.waiting)
+            await backlog.waiting.join()
+            reading.cancel()
     except ExceptionGroup as group:
         error: Exception = group
         while isinstance(error, ExceptionGroup):
             error = error.exceptions[0]
         raise error from None
     finally:
-        for _ in (*under_way, *judging()):
-            pass
+        backlog.read_the_rest()
+
+
+async def _send_all(send: Send, requests: Iterable[Request], pace: Pace, finished: asyncio.Queue[Exchange]) -> None:
+    slots = asyncio.Semaphore(pace.concurrency)
+    end = None if pace.duration is None else monotonic_ns() + int(pace.duration * 1e9)
+
+    async def one(request: Request, due: int | None) -> None:
+        await finished.put(await send(request, due))
+        slots.release()
+
+    async with asyncio.TaskGroup() as senders:
+        for request, due in zip(requests, _due_times(pace), strict=False):
+            if end is not None and (due or 0) >= end:
+                break
+            # Timers fire up to a millisecond late. One start a turn of the loop keeps it free for reads.
+            await asyncio.sleep(0 if due is None else (due - monotonic_ns()) / 1e9 - 0.001)
+            await slots.acquire()
+            if end is not None and monotonic_ns() >= end:
+                break
+            senders.create_task(one(request, due))
+
+
+class _Backlog:
+    """Finished exchanges. They are read in slices, so that the loop keeps timing the streams that are still open."""
+
+    def __init__(
+        self, size: int, take: Callable[[Reading], None], tokenizer: Tokenizer | None, route: Route | None
+    ) -> None:
+        self.waiting: asyncio.Queue[Exchange] = asyncio.Queue(size)
+        self._take = take
+        self._tokenizer = tokenizer
+        self._route = route
+        self._under_way: Iterator[None] = iter(())
+
+    async def read_as_they_come(self) -> None:
+        while True:
+            self._under_way = self._slices(await self.waiting.get())
+            for _ in self._under_way:
+                await asyncio.sleep(0)
+            await asyncio.sleep(0)
+
+    def read_the_rest(self) -> None:
+        deque(self._under_way, maxlen=0)
+        while not self.waiting.empty():
+            deque(self._slices(self.waiting.get_nowait()), maxlen=0)
+
+    def _slices(self, exchange: Exchange) -> Iterator[None]:
+        reading = Reading(exchange)
+        yield from read_in_slices(reading, self._tokenizer, self._route)
+        self._take(reading)
+        self.waiting.task_done()
 
 
 def _due_times(pace: Pace) -> Iterator[int | None]:
