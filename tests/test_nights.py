@@ -9,7 +9,7 @@ import pytest
 from llmaccept.report import history
 from llmaccept.report.changes import compare_latency
 from llmaccept.report.history import Night
-from llmaccept.report.results import Result, Run, Stat
+from llmaccept.report.results import Problem, Result, Run, Stat
 from llmaccept.report.verdict import judge
 from llmaccept.target.file import Known
 from tests.tools import (
@@ -175,6 +175,24 @@ def test_known_failures_from_adoption_to_removal(tmp_path):
     assert night("--fault", "no-opening-event").outcomes["Mine", "responses", True] == "failed"
     fixed = night()
     assert fixed.returncode == 1 and "remove this entry" in fixed.output
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no links or modes")
+def test_adding_known_failures_keeps_a_target_private_and_linked(tmp_path):
+    private = write(tmp_path / "private" / "t.yaml", "name: staging\n")
+    private.chmod(0o600)
+    (tmp_path / "t.yaml").symlink_to(private)
+    with mock("--fault", "no-role") as url:
+        run(tmp_path, feature(tmp_path, ASK, "@chat"), "--target", "t.yaml", "--url", url)
+    command("known", "--target", "t.yaml", cwd=tmp_path)
+    assert "chat.role" in private.read_text() and private.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_cause_gives_the_reason_of_each_entry_that_excuses_it():
+    known = [Known(rule="shape.field", field=name, reason=f"No {name}.") for name in ("id", "type")]
+    problems = [Problem("must", "", "shape.field", entry.field, known=[n]) for n, entry in enumerate(known)]
+    (cause,) = judge(Run(id="", started=0, known=known, results=[result("known", problems=problems)]), []).causes
+    assert cause.excuses == ["No id.", "No type."]
 
 
 def test_a_known_scenario_excuses_its_step_and_no_finding(tmp_path):

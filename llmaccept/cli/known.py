@@ -28,7 +28,7 @@ def main(target: Path, out: Path, reason: str | None) -> int:
     if entries:
         saved, text = read_bytes(target), _with_entries(read_text(target), entries, described.known)
         text = text.replace("\n", "\r\n") if b"\r\n" in saved else text
-        write_atomically(target, (BOM_UTF8 if saved.startswith(BOM_UTF8) else b"") + text.encode())
+        write_atomically(target.resolve(), (BOM_UTF8 if saved.startswith(BOM_UTF8) else b"") + text.encode())
     print(f"Added {counted(len(entries), 'known failure')} to {target}.")
     return 0
 

@@ -16,7 +16,7 @@ class Cause:
     title: str
     harm: str = ""
     rule: str = ""
-    excuse: str = ""
+    excuses: list[str] = field(default_factory=list)  # the reasons of the known failures that cover it
     examples: dict[str, tuple[Result, Problem]] = field(default_factory=dict)  # one for each field
     hits: dict[str, Result] = field(default_factory=dict)
 
@@ -43,10 +43,10 @@ def group_causes(run: Run) -> list[Cause]:
             weight, title = weight_of(problem, run.strict), cause_name(result, problem)
             if (weight, title) not in causes:
                 harm = RULES[problem.rule].harm if problem.rule in RULES else result.purpose
-                excuse = run.known[problem.known[0]].reason if problem.known else ""
-                causes[weight, title] = Cause(weight, title, harm, problem.rule, excuse)
+                causes[weight, title] = Cause(weight, title, harm, problem.rule)
             cause = causes[weight, title]
             cause.hits[result.key] = result
+            cause.excuses = list(dict.fromkeys([*cause.excuses, *(run.known[index].reason for index in problem.known)]))
             cause.examples.setdefault(problem.field.removeprefix("response."), (result, problem))
     return sorted(causes.values(), key=lambda cause: (_ORDER.index(cause.weight), -len(cause.hits)))
 

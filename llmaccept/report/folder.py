@@ -1,6 +1,7 @@
 """The output folder. Only files that llmaccept wrote are ever removed from it."""
 
 import os
+import shutil
 from pathlib import Path
 
 from llmaccept.errors import CannotRun
@@ -36,7 +37,11 @@ class Folder:
 
 
 def write_atomically(path: Path, data: bytes | str) -> None:
+    """A file that is there already keeps its permissions."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}")
+    if path.exists():
+        draft.touch()
+        shutil.copymode(path, draft)
     draft.write_bytes(data.encode() if isinstance(data, str) else data)
     draft.replace(path)
