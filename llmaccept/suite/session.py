@@ -10,6 +10,7 @@ from typing import Any
 from behave.model import Scenario, Step
 from behave.model_type import Status
 
+from llmaccept.client.background import BackgroundClient
 from llmaccept.report.folder import Folder
 from llmaccept.report.results import Result
 from llmaccept.suite.allure_results import Formatter, Writer
@@ -17,6 +18,7 @@ from llmaccept.suite.conversation import Conversation
 from llmaccept.suite.evidence import write_evidence
 from llmaccept.suite.internals import row_of, set_parameters
 from llmaccept.suite.judgement import judge
+from llmaccept.suite.liveness import Liveness
 from llmaccept.suite.matrix import Case
 from llmaccept.suite.options import Options
 from llmaccept.suite.sender import Sender
@@ -58,13 +60,15 @@ class Session:
         self.options = options
         self.report = report
         self.folder = Folder(options.out)
-        self.sender = Sender(server)
+        self.client = BackgroundClient(server.endpoint)
+        self.sender = Sender(server, self.client)
+        self.liveness = Liveness(server, self.client)
         self.writer = Writer(self.folder, server.mask, options.strict)
         runner.config.show_skipped = True  # or allure-behave drops skipped scenarios
         runner.formatters.append(Formatter(runner.config, self.writer))
 
     def close(self) -> None:
-        self.sender.close()
+        self.client.close()
 
     def play(self, cases: Iterable[Case]) -> None:
         """What Behave's command does for its features, without its hooks and its own reports."""
@@ -89,7 +93,7 @@ class Session:
         case, api, started = scenario.case, APIS[scenario.case.api], monotonic()
         talk = Conversation(self.server, self.sender, api, case.stream, Path(scenario.filename).parent)
         runner.context.llm = talk
-        dead = self.sender.why_dead(api, case.stream)
+        dead = self.liveness.why_dead(api, case.stream)
         if dead or not case.offered:
             talk.stopped = Skip(f"the server does not offer the {case.api} API")
             scenario.skip()
@@ -101,7 +105,7 @@ class Session:
             result.outcome, result.reason = "error", dead
         result.seconds = round(monotonic() - started, 4)
         self.writer.finished = (result, write_evidence(self.folder, talk, shown), scenario)
-        self.sender.check_alive(api, case.stream, talk.readings)
+        self.liveness.check(api, case.stream, talk.readings)
         if self.options.show:
             show_transcript(case, talk)
         self.report(result)
