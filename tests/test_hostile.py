@@ -2,17 +2,42 @@
 
 import gzip
 import json
+import re
 import socket
 import struct
 import time
+from contextlib import closing
 from urllib.parse import quote
 from xml.etree import ElementTree
 
 import pytest
 import trustme
 
-from tests.exchanges import sample
-from tests.tools import ASK, KEY, command, everything_written, feature, forward, http, mock, raw_server, run, write
+from llmaccept.client.background import BackgroundClient
+from llmaccept.suite.liveness import Liveness
+from llmaccept.target.file import Target
+from llmaccept.target.mask import Mask
+from llmaccept.target.server import Server
+from llmaccept.wire.apis import APIS
+from llmaccept.wire.prompt import Call, Prompt, Thought, Turn
+from llmaccept.wire.reading import read
+from llmaccept.wire.reply import Choice, Reply, Usage
+from tests.exchanges import rendered, sample
+from tests.tools import (
+    ASK,
+    KEY,
+    allure_results,
+    command,
+    everything_written,
+    feature,
+    forward,
+    free_port,
+    http,
+    mock,
+    raw_server,
+    run,
+    write,
+)
 
 STREAM = sample().exchange.response.body
 FIRST = STREAM[: STREAM.index(b"there")].rpartition(b"\n\n")[0] + b"\n\n"
@@ -153,6 +178,14 @@ def test_a_server_that_dies_does_not_cost_a_timeout_for_each_scenario(tmp_path, 
         assert len(heads) < 45 and done.output.count("no longer answers") == 1
 
 
+def test_a_server_that_refuses_connections_is_not_given_up_since_it_may_be_restarting():
+    server = Server(Target(url=f"127.0.0.1:{free_port()}", model="big"))
+    with closing(BackgroundClient(server.endpoint)) as client:
+        liveness = Liveness(server, client)
+        liveness.check(APIS["chat"], True, [read(sample().having(ending="unreachable").exchange)])
+    assert (server.probe_requests, liveness.why_dead(APIS["chat"], True)) == (1, "")
+
+
 @pytest.fixture
 def certificate(tmp_path):
     authority = trustme.CA()
@@ -245,6 +278,36 @@ def test_nothing_leaks_even_when_the_server_echoes_it(tmp_path, status):
     assert "alert(1)" in written and "\x1b" not in printed
     assert "<script>" not in (tmp_path / "reports" / "summary.html").read_text()
     assert "alert(1)" in ElementTree.parse(tmp_path / "reports" / "junit.xml").find(".//failure").text
+
+
+@pytest.mark.parametrize("api", APIS)
+@pytest.mark.parametrize("size", [1, 5, 30])
+def test_a_key_that_a_stream_spells_in_pieces_cannot_be_put_together_again(api, size):
+    mask, said = Mask(), f"Your key is {KEY}, I think."
+    mask.add_secret(KEY)
+    choice = Choice(said, [Thought(said, "c2ln")], [Call("c1", "note", json.dumps({"text": said}))], "tool_calls")
+    prompt = Prompt(model="big", turns=[Turn("user", "Hi")], stream=True)
+    exchange = rendered(
+        api, prompt, Reply("r1", "big", [choice], Usage(9, 60)), split=lambda text: re.findall(f".{{1,{size}}}", text)
+    )
+    assert KEY in read(exchange).reply.text
+    masked = mask.exchange(exchange, read(exchange).reply, is_error=False)
+    again = read(masked)
+    assert len(masked.response.body) == len(exchange.response.body) and not again.spoiled_by
+    assert not any(KEY[at : at + 3] in repr(again.reply) for at in range(len(KEY) - 2))
+
+
+def test_log_probabilities_do_not_spell_a_key(tmp_path, keyed_mock):
+    own = feature(
+        tmp_path, 'Given I want log probabilities\nWhen I ask "' + KEY + '"\nThen the request succeeds', "@chat"
+    )
+    assert run(tmp_path, own, "--url", keyed_mock, env={"LLMACCEPT_API_KEY": KEY}).returncode == 0
+    results = [each for result in allure_results(tmp_path / "reports") for each in result["attachments"]]
+    files = [tmp_path / "reports/allure-results" / each["source"] for each in results if "Exchange" in each["name"]]
+    assert len(files) == 2
+    for body in (json.loads(path.read_text())["response"]["body"] for path in files):
+        numbers = re.findall(r"\d+", " ".join(re.findall(r'"bytes":\[(.*?)\]', body)))
+        assert '"token":"*' in body and '"token":"test"' not in body and set("".join(numbers)) <= {"1"}
 
 
 def test_a_name_stays_text_in_markdown(tmp_path, open_mock):

@@ -153,7 +153,7 @@ class _Measurement:
         fault = timed_fault(reading)
         self.report.add(reading, fault)
         if folder := self.options.save_exchanges:
-            masked = self.server.mask.exchange(reading.exchange, is_error=fault is not None)
+            masked = self.server.mask.exchange(reading.exchange, reading.reply, is_error=fault is not None)
             started = masked.timing.started_unix_ns if masked.timing else 0
             (folder / f"{started}-{self.report.tally.requests}.json").write_bytes(encode_exchange(masked))
         return "errors" if fault else "answered"

@@ -106,7 +106,7 @@ def _describe(api: Api, request: Request) -> Json:
 def _record(name: str, reading: Reading, server: Server, folder: Path) -> Json:
     """Write a run's files, and return its line."""
     mask, reply, timing = server.mask, reading.reply, reading.timing
-    masked = mask.exchange(reading.exchange, is_error=bool(reading.refusal or reading.spoiled_by))
+    masked = mask.exchange(reading.exchange, reply, is_error=bool(reading.refusal or reading.spoiled_by))
     raw, text = masked.response.body.decode(errors="replace"), reply.first.reasoning + reply.text
     (folder / f"{name}.raw.txt").write_bytes(masked.response.body)
     (folder / f"{name}.text.txt").write_bytes(mask.data(text.encode()))

@@ -46,7 +46,7 @@ def write_evidence(folder: Folder, talk: Conversation, shown: list[Shown]) -> Ev
     numbered += [("Waited out", reading) for reading in talk.waited_out]
     for place, (title, reading) in enumerate(numbered):
         if place < MAX_EXCHANGES or id(reading) in telling:
-            masked = talk.server.mask.exchange(_bounded(reading), is_error=reading.fault is not None)
+            masked = talk.server.mask.exchange(_bounded(reading), reading.reply, is_error=reading.fault is not None)
             title += (
                 f": {reading.status or reading.exchange.ending}{', shows a problem' if id(reading) in telling else ''}"
             )

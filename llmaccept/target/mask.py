@@ -2,11 +2,14 @@
 
 import ipaddress
 import re
+from contextlib import suppress
+from functools import cache
 from urllib.parse import quote, quote_plus
 
 import msgspec
 
 from llmaccept.wire.exchange import Exchange, Request, Response
+from llmaccept.wire.reply import Reply
 
 SECRET_NAME = re.compile(r"auth|key|token(?!s)|secret|cookie|passw|sig|credential|^code$", re.IGNORECASE)
 _PLAIN_HEADERS = re.compile(r"content-|access-control-|date|retry-after|x-ratelimit|anthropic-ratelimit", re.IGNORECASE)
@@ -14,6 +17,8 @@ _IP = re.compile(
     r"(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)(?::\d{1,5})?|(?<![\w:])[\da-fA-F]*:[\da-fA-F]*:[\da-fA-F:]*"
 )
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_JSON_STRING = re.compile(rb'"[^"\\\n]*(?:\\.[^"\\\n]*)*"')
+_TOKEN_BYTES = re.compile(rb'"bytes":\s*\[[\d,\s]*\]')
 _SHORT_SECRET = 8
 _NOTHING = "(?!)"
 
@@ -92,7 +97,7 @@ class Mask:
             )
         return data
 
-    def exchange(self, exchange: Exchange, is_error: bool) -> Exchange:
+    def exchange(self, exchange: Exchange, reply: Reply, is_error: bool) -> Exchange:
         request, response = exchange.request, exchange.response
         body = request.body
         if body is not None and self._may_hold(encoded := msgspec.json.encode(body)):
@@ -101,11 +106,34 @@ class Mask:
         answered = [(self.text(name), self._header(name, value)) for name, value in response.headers]
         return Exchange(
             Request(request.method, self.data(request.path.encode()).decode(), headers, body),
-            Response(response.status, answered, self.data(response.body, is_error)),
+            Response(response.status, answered, self._pieces(self.data(response.body, is_error), reply)),
             exchange.timing,
             exchange.ending,
             exchange.trouble and self.text(exchange.trouble),
         )
+
+    def _pieces(self, body: bytes, reply: Reply) -> bytes:
+        """Deltas and log probabilities spell a secret in pieces, which only the reply shows to be one."""
+        written = "\n".join(
+            text
+            for choice in reply.choices
+            for text in (choice.text, choice.reasoning, choice.refusal, *(call.arguments for call in choice.calls))
+        )
+        if not self._may_hold(written.encode(errors="replace")):
+            return body
+        if not (secrets := {match[0] for match in self._in_text.finditer(written)}):
+            return body
+
+        @cache
+        def starred(string: bytes) -> bytes:
+            with suppress(ValueError):  # a broken stream's quotes may enclose anything
+                piece = msgspec.json.decode(string)
+                if any(_overlaps(piece, secret) for secret in secrets) and piece in written:
+                    return b'"%s"' % (b"*" * (len(string) - 2))
+            return string
+
+        body = _JSON_STRING.sub(lambda string: starred(string[0]), body)
+        return _TOKEN_BYTES.sub(lambda numbers: re.sub(rb"\d", b"1", numbers[0]), body)
 
     def _value(self, value: object) -> object:
         if isinstance(value, dict):
@@ -118,6 +146,11 @@ class Mask:
         if SECRET_NAME.search(name) and not _PLAIN_HEADERS.match(name):
             return "Bearer <secret>" if value.startswith("Bearer ") else "<secret>"
         return self.text(value)
+
+
+def _overlaps(piece: str, secret: str) -> bool:
+    ends = range(1, min(len(piece), len(secret)) + 1)
+    return piece in secret or any(piece.endswith(secret[:n]) or piece.startswith(secret[-n:]) for n in ends)
 
 
 def _is_ip(text: str) -> bool:
