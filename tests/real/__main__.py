@@ -52,7 +52,10 @@ def judge(name: str, extra: list[str]) -> int:
     """One server at a time, so that none is timed while another competes for the CPU."""
     try:
         with ExitStack() as stack:
-            return run_suite(name, Servers(stack).start(name), extra)
+            servers = Servers(stack)
+            status = run_suite(name, servers.start(name), extra)
+            servers.check_none_ended()
+            return status
     except SetupError as error:
         print(error, file=sys.stderr)
         return COULD_NOT_RUN
@@ -74,7 +77,7 @@ def main(argv: list[str]) -> int:
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
     try:
-        fetch.check_installable("ollama" if name == "ollama" else "llama-server" for name in names)
+        fetch.check_installable(names)
         return serve(names) if serve_only else max(judge(name, extra) for name in names)
     except SetupError as error:
         print(error, file=sys.stderr)

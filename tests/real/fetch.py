@@ -13,44 +13,55 @@ from .process import run_logged
 CACHE = Path(os.environ.get("LLMACCEPT_REAL_CACHE") or "~/.cache/llmaccept-real").expanduser().resolve()
 LOGS = CACHE / "logs"
 
-CONDA_PINS = {"llama-server": ("llama.cpp", "9222"), "ollama": ("ollama", "0.24.0")}
+# By program: its package, version and build.
+CONDA_PINS = {
+    "llama-server": ("llama.cpp", "9222", "cpu*"),
+    "ollama": ("ollama", "0.24.0", "cpu*"),
+    "python3": ("python", "3.12", "*"),
+}
+NEEDS = {"llamacpp": ["llama-server"], "ollama": ["ollama"], "litellm": ["llama-server", "python3"]}
 LITELLM_PIN = "1.108.22"
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"  # its 135M sibling makes no tool calls
 
 
-def check_installable(programs: Iterable[str]) -> None:
+def check_installable(servers: Iterable[str]) -> None:
     """Refuse before any download if a program is absent and cannot be fetched."""
-    missing = sorted({name for name in programs if not shutil.which(name) and not _done(_conda_folder(name)).exists()})
+    needed = {name for server in servers for name in NEEDS[server]}
+    missing = sorted(name for name in needed if not _installed(name) and not _done(_conda_folder(name)).exists())
     if missing and not shutil.which("micromamba"):
-        raise SetupError(
-            f"Not on PATH: {', '.join(missing)}. Install that, or install micromamba so that it can be fetched."
-        )
+        wanted = ", ".join(missing).replace("python3", "Python 3.12 or later to run this")
+        raise SetupError(f"This needs {wanted}. Install that, or install micromamba so that it can be fetched.")
 
 
 def program(name: str) -> str:
-    """The path of llama-server or ollama: the one on PATH, else the pinned build from conda-forge."""
-    if found := shutil.which(name):
+    """The path of a program: the one on this machine, else the pinned build from conda-forge."""
+    if found := _installed(name):
         return str(Path(found).absolute())
-    package, version = CONDA_PINS[name]
 
     def install(folder: Path, log: Path) -> None:
         channel = ["--override-channels", "--channel", "conda-forge"]
-        run_logged(
-            ["micromamba", "create", "--yes", "--prefix", str(folder), *channel, f"{package}={version}=cpu*"], log
-        )
+        package = "{}={}.*={}".format(*CONDA_PINS[name])
+        run_logged(["micromamba", "create", "--yes", "--prefix", str(folder), *channel, package], log)
 
     return str(_cached(_conda_folder(name), install) / "bin" / name)
+
+
+def _installed(name: str) -> str | None:
+    if name == "python3":
+        # Python 3.11 can crash under LiteLLM while it collects garbage: github.com/python/cpython/issues/148891
+        return sys.executable if sys.version_info >= (3, 12) else None
+    return shutil.which(name)
 
 
 def litellm() -> str:
     """The path of litellm, in its own environment so that its many pins stay out of the project's."""
 
     def install(folder: Path, log: Path) -> None:
-        run_logged([sys.executable, "-m", "venv", str(folder)], log)
+        run_logged([program("python3"), "-m", "venv", str(folder)], log)
         # Without prisma, a request with no key gets a 500.
         run_logged([str(folder / "bin" / "pip"), "install", f"litellm[proxy]=={LITELLM_PIN}", "prisma"], log)
 
-    return str(_cached(CACHE / f"litellm-{LITELLM_PIN}", install) / "bin" / "litellm")
+    return str(_cached(CACHE / f"litellm-proxy-{LITELLM_PIN}", install) / "bin" / "litellm")
 
 
 def model() -> Path:
@@ -66,7 +77,7 @@ def model() -> Path:
 
 
 def _conda_folder(name: str) -> Path:
-    return CACHE / "-".join(CONDA_PINS[name])
+    return CACHE / "-".join(CONDA_PINS[name][:2])
 
 
 def _done(folder: Path) -> Path:

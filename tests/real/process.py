@@ -61,6 +61,11 @@ def wait_until_ready(process: Process, url: str, log: Path) -> None:
     raise _failure(f"The server was not ready after {START_SECONDS} s", log)
 
 
+def check_still_running(process: Process, name: str, log: Path) -> None:
+    if process.poll() is not None:
+        raise _failure(f"{name} ended with status {process.returncode} during the run", log)
+
+
 def _stop(process: Process) -> None:
     try:
         with suppress(ProcessLookupError, subprocess.TimeoutExpired):

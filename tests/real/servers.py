@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from . import fetch
-from .process import free_port, run_logged, running, wait_until_ready
+from .process import Process, check_still_running, free_port, run_logged, running, wait_until_ready
 
 NAMES = ("llamacpp", "ollama", "litellm")
 CONFIG = Path(__file__).parent / "config"
@@ -30,12 +30,18 @@ class Servers:
     def __init__(self, stack: ExitStack) -> None:
         self._stack = stack
         self._started: dict[str, Server] = {}
+        self._processes: list[tuple[Process, str, Path]] = []
         self._home = Path(stack.enter_context(TemporaryDirectory(prefix="llmaccept-real-")))
 
     def start(self, name: str) -> Server:
         if name not in self._started:
             self._started[name] = {"llamacpp": self._llamacpp, "ollama": self._ollama, "litellm": self._litellm}[name]()
         return self._started[name]
+
+    def check_none_ended(self) -> None:
+        """The suite sees only refused connections. The status and the log say why."""
+        for process, name, log in self._processes:
+            check_still_running(process, name, log)
 
     def _llamacpp(self) -> Server:
         program, model, port = fetch.program("llama-server"), fetch.model(), free_port()
@@ -92,5 +98,7 @@ class Servers:
 
     def _launch(self, name: str, command: list[str], env: dict[str, str], port: int, ready_path: str) -> str:
         url, log = f"http://{HOST}:{port}", fetch.LOGS / f"{name}.log"
-        wait_until_ready(self._stack.enter_context(running(command, env, log)), url + ready_path, log)
+        process = self._stack.enter_context(running(command, env, log))
+        wait_until_ready(process, url + ready_path, log)
+        self._processes.append((process, name, log))
         return url
