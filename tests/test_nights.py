@@ -1,6 +1,7 @@
 """Night after night: history, known failures, waiting, workers and shards."""
 
 import json
+import re
 import sys
 
 import msgspec
@@ -10,6 +11,7 @@ from llmaccept.report import history
 from llmaccept.report.changes import compare_latency
 from llmaccept.report.history import Night
 from llmaccept.report.results import Problem, Result, Run, Stat
+from llmaccept.report.summary import as_page
 from llmaccept.report.verdict import judge
 from llmaccept.target.file import Known
 from tests.tools import (
@@ -104,6 +106,37 @@ def test_a_history_that_cannot_be_read_is_left_as_it_is(tmp_path):
 
 def result(outcome="passed", api="chat", **more):
     return Result(feature="F", name="S", api=api, stream=True, outcome=outcome, **more)
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "change"),
+    [
+        ("passed error failed", "newly_failing"),
+        ("error failed", "newly_failing"),
+        ("known failed", "newly_failing"),
+        ("passed error", "newly_failing"),
+        ("failed error failed", None),
+        ("failed inconclusive failed", None),
+        ("passed error error", None),
+        ("failed inconclusive passed", "fixed"),
+        ("passed error passed", "fixed"),
+        ("failed passed passed", None),
+        ("passed error skipped", "no_longer_tested"),
+        ("passed skipped skipped", None),
+    ],
+)
+def test_a_night_that_could_not_judge_a_scenario_hides_no_change(outcomes, change):
+    *earlier, tonight = outcomes.split()
+    nights = [Night("", 0, True, outcomes={result().key: [outcome]}) for outcome in earlier]
+    changes = judge(Run(id="", started=1, results=[result(tonight)]), nights).changes
+    found = [name for name in ("newly_failing", "fixed", "no_longer_tested") if getattr(changes, name)]
+    assert found == ([change] if change else [])
+
+
+def test_the_grid_tells_a_failure_from_a_scenario_that_could_not_run():
+    down = Run(id="", started=0, apis=["chat", "gemini"], results=[result("failed"), result("error", "gemini")])
+    cells = re.findall(r"<td[^>]*>(.*?)</td>", as_page(judge(down, []), has_allure=False))
+    assert cells == ["✗ 1 failed", "1 could not run"]
 
 
 def test_history_is_bounded(tmp_path):

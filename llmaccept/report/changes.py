@@ -47,18 +47,22 @@ def compare_outcomes(run: Run, nights: list[Night]) -> Changes:
     changes = Changes(last)
     if last is None:
         return changes
+    # A night on which a scenario could not be judged says nothing about it, so the night before that counts.
+    last_judged = {key: each for night in nights for key, each in night.outcomes.items() if each[0] in JUDGED}
     tonight = {result.key: result for result in run.results}
     for key, result in tonight.items():
-        (before, *old_causes), (now, *causes) = last.outcomes.get(key, [""]), outcome_and_causes(result, run.strict)
-        if now in ("failed", "error") and (
-            before not in ("failed", "error") or (old_causes and {*causes} - {*old_causes})
+        now, *causes = outcome_and_causes(result, run.strict)
+        before = last.outcomes.get(key, [""])[0]
+        judged, *old_causes = last_judged.get(key, [""])
+        if (now == "error" and before not in ("failed", "error")) or (
+            now == "failed" and (judged != "failed" or {*causes} - {*old_causes})
         ):
             changes.newly_failing.append(key)
-        elif now in ("passed", "warning") and before in ("failed", "error", "known"):
+        elif now in ("passed", "warning") and (before == "error" or judged in ("failed", "known")):
             changes.fixed.append(key)
     for key, (before, *_) in last.outcomes.items():
         gone = tonight[key].outcome in ("skipped", "inconclusive") if key in tonight else run.meant_whole
-        if before in JUDGED and gone:
+        if gone and (before in JUDGED or (before == "error" and key in last_judged)):
             changes.no_longer_tested.append(key)
     return changes
 

@@ -45,9 +45,10 @@ class Known(Struct, omit_defaults=True, kw_only=True):
 
     @property
     def title(self) -> str:
+        feature = self.feature and f'in "{self.feature}"'
         scenario = self.scenario and f'"{self.scenario}"'
         place = ", ".join(filter(None, [*self.api, self.mode]))
-        return " ".join(filter(None, [self.rule, self.field, scenario, place and f"({place})"]))
+        return " ".join(filter(None, [self.rule, self.field, scenario, feature, place and f"({place})"]))
 
 
 class Spelling(Struct, kw_only=True):
