@@ -4,6 +4,7 @@ Feature: Client dialects
 
   Background:
     Given the token limit is 16
+    And answers are as repeatable as the server allows
 
   @messages
   Scenario: Current Anthropic SDKs are served, with their version and a bearer key

@@ -25,7 +25,7 @@ Feature: Structured output
       | place.city    | one of Oslo, Lima   |
       | place.coastal | boolean             |
       | season        | one of wet, dry     |
-    When I ask "Describe Oslo in JSON."
+    When I ask "Say hello."
     Then the answer is JSON that fits the schema
 
   Scenario: Accents and emoji in a schema come back whole

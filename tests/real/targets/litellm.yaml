@@ -4,6 +4,7 @@ model: tiny
 apis: [chat, completions, responses, messages, gemini]
 context_size: 2048
 idle_timeout: 280 s
+reasoning_body: {chat_template_kwargs: {enable_thinking: true}}
 
 known:
   - {scenario: A request with a wrong key is refused, reason: &key Without a database it gives 400.}
@@ -24,6 +25,7 @@ known:
   - {rule: http.mode, scenario: A stream can be a JSON array, reason: It is SSE even without alt=sse.}
   - {rule: tools.choice, reason: &backend Passed on from llama.cpp.}
   - {rule: json.syntax, scenario: JSON mode gives JSON, reason: *backend}
+  - {rule: text.markup, scenario: Reasoning before a tool call is accepted back with the result, reason: *backend}
   - {rule: text.echo, reason: *backend}
   - {scenario: A cut call in the history does not bring the server down, reason: *backend}
   - rule: stream.differs
