@@ -4,9 +4,10 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from llmaccept.api import Conversation, Skip, Turn, expect, quote, step
+from llmaccept.api import Conversation, Mismatch, Skip, Turn, expect, quote, step
 from llmaccept.suite.experiments.limits import check_answer_comes_through, defer_to
 from llmaccept.target.probes import preflight, why_lacking
+from llmaccept.wire.reading import Reading
 
 _WRONG_KEY = "sk-not-the-key-0000"
 
@@ -34,8 +35,15 @@ def key_refused(talk: Conversation) -> None:
     """
     statuses = (400, 401, 403) if talk.api.vendor.dialect == "google" else (401, 403)
     for reading in talk.responses():
-        talk.expected_errors.add(id(reading))
-        expect(reading.status in statuses, "status 401", reading.refusal or f"status {reading.status} and an answer")
+        _expect_refused_key(talk, reading, statuses)
+
+
+def _expect_refused_key(talk: Conversation, reading: Reading, statuses: tuple[int, ...]) -> None:
+    """An open server is a cause of its own, so that excusing a wrong status never excuses that."""
+    talk.expected_errors.add(id(reading))
+    if reading.status < 300 and not reading.refusal:
+        raise Mismatch("status 401", f"status {reading.status} and an answer", "key.ignored")
+    expect(reading.status in statuses, "status 401", reading.refusal or f"status {reading.status}")
 
 
 @step("my requests come from a web page")
@@ -82,8 +90,7 @@ def oai_responses_request(talk: Conversation, error: Literal["raised", "no"]) ->
     turns = talk.prompt.turns or [Turn("user", "Say hello.")]
     (reading,) = talk.send([Turn("system", talk.prompt.system or "You are a helpful assistant."), *turns], system="")
     if error == "raised":
-        talk.expected_errors.add(id(talk.arrived(reading)))
-        expect(reading.status == 401, "status 401", reading.refusal or f"status {reading.status}")
+        _expect_refused_key(talk, talk.arrived(reading), (401,))
         return
     check_answer_comes_through(talk)
     if not why_lacking(talk.server, talk.api, "cors"):

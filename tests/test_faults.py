@@ -86,7 +86,7 @@ EFFECTS = {
     "buffered-with-tools": ("chat", "Tokens arrive as they are generated when tools are offered", "failed", None),
     "silent-tool-call": ("messages", "A stream does not fall silent while a long call is written", "failed", None),
     "lingering-connection": ("messages", "A stream ends promptly", "failed", "stream.lingers"),
-    "key-unchecked-on-streams": ("gemini", "A request with <key> key is refused", "failed", None),
+    "key-unchecked-on-streams": ("gemini", "A request with <key> key is refused", "failed", "key.ignored"),
     "key-unchecked-on-models": ("chat", "An open model list opens nothing else on its route", "failed", None),
     "preflight-needs-key": ("chat", "A preflight request is let through without a key", "failed", "cors.preflight-key"),
     "slow": ("chat", "One user at a time", "passed", None),  # tests/test_nights.py shows it as a slowdown

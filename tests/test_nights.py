@@ -16,6 +16,7 @@ from llmaccept.report.verdict import judge
 from llmaccept.target.file import Known
 from tests.tools import (
     ASK,
+    KEY,
     allure_results,
     command,
     feature,
@@ -234,6 +235,28 @@ def test_a_known_scenario_excuses_its_step_and_no_finding(tmp_path):
     with mock("--fault", "no-role") as url:
         done = run(tmp_path, own, "--target", target, "--url", url)
     assert done.outcomes == {("Mine", "chat", False): "known", ("Mine", "chat", True): "failed"}
+
+
+@pytest.mark.parametrize(
+    ("steps", "fault", "rule"),
+    [
+        ('When I ask "Hello"\nThen the answer is "Bye"', "cut-stream", "stream.cut"),
+        (
+            'Given I use a wrong key\nWhen I ask "Hello"\nThen the key is refused',
+            "key-unchecked-on-streams",
+            "key.ignored",
+        ),
+    ],
+)
+def test_a_known_scenario_hides_neither_a_broken_reply_nor_an_open_server(tmp_path, steps, fault, rule):
+    own, key = feature(tmp_path, steps, "@chat @streamed"), {"LLMACCEPT_API_KEY": KEY}
+    target = write(tmp_path / "t.yaml", "known: [{scenario: mine, reason: A lesser fault.}]")
+    with mock("--fault", fault, "--api-key", KEY) as url:
+        (scenario,) = run(tmp_path, own, "--target", target, "--url", url, env=key).scenarios
+        assert (scenario["outcome"], scenario["rules"]) == ("failed", [rule])
+        target.write_text("known: []")
+        command("known", "--target", target, cwd=tmp_path)
+        assert run(tmp_path, own, "--target", target, "--url", url, env=key).returncode == 0
 
 
 @pytest.mark.parametrize(

@@ -204,7 +204,7 @@ FAULTS = [
     ("embeddings.encoding", embeddings([[0.1], [0.2]], encoding_format="base64")),
     ("embeddings.length", embeddings([[0.1], [0.2]], dimensions=8)),
 ]
-NEED_A_SCENARIO = {"request.refused", "stream.differs"}  # tests/test_faults.py makes these fire
+NEED_A_SCENARIO = {"request.refused", "key.ignored", "stream.differs"}  # tests/test_faults.py makes these fire
 
 AZURE_FILTER = 'data: {"id":"","object":"","created":0,"model":"","choices":[{"index":0,"content_filter_results":{}}]}'
 LEGAL = [

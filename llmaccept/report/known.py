@@ -6,6 +6,10 @@ import msgspec
 
 from llmaccept.report.results import Problem, Result, Run
 from llmaccept.target.file import Known
+from llmaccept.wire.rules import RULES
+
+# A broken reply or an open server is never the lesser fault for which a scenario was excused.
+_ONLY_BY_NAME = {"key.ignored", *(rule.id for rule in RULES.values() if rule.spoils)}
 
 
 def same_name(one: str, other: str) -> bool:
@@ -24,8 +28,9 @@ def covers(entry: Known, result: Result) -> bool:
 
 def excuses(entry: Known, result: Result, problem: Problem) -> bool:
     """An entry without a rule excuses its scenario's failed step, and no finding beside that."""
-    cause = entry.rule == problem.rule and entry.field in (None, problem.field) if entry.rule else bool(problem.step)
-    return cause and covers(entry, result)
+    if entry.rule:
+        return entry.rule == problem.rule and entry.field in (None, problem.field) and covers(entry, result)
+    return bool(problem.step) and problem.rule not in _ONLY_BY_NAME and covers(entry, result)
 
 
 def entries_for(run: Run, reason: str) -> list[Known]:

@@ -63,6 +63,8 @@ _rule("http.retry-after", "should", HTTP, "Retry-After is a number of seconds or
       "Clients ignore it and retry too soon.")
 _rule("request.refused", "must", VENDORS, "A scenario's valid request is answered.",
       "Clients get an error in place of an answer.")
+_rule("key.ignored", "must", VENDORS, "A scenario's request with no key, or a wrong one, is not answered.",
+      "Anyone who can reach the server can use the model.")
 _rule("stream.differs", "must", VENDORS, "A scenario's repeatable request gives the same reply streamed and not.",
       "What users see depends on a setting of their client.")
 
