@@ -288,3 +288,12 @@ def test_what_can_be_read_is_read():
     reading = read(responses.sub(r'"(output_index|content_index|sequence_number)":\d+,', "").exchange)
     assert reading.reply.text == "Hello there, my friend."
     assert reading.reply.usage == Usage(9, 6)
+
+
+@pytest.mark.parametrize(
+    ("text", "schema", "rules"),
+    [('{"town": "Oslo"}', CITY, ["json.strict-schema"]), ("12", {"type": "integer", "minimum": 100}, [])],
+)
+def test_json_that_closes_on_the_last_allowed_token_is_held_to_its_schema(text, schema, rules):
+    cut = sample(says={"text": text, "finish": "length"}, json=True, schema=schema, max_tokens=6)
+    assert [finding.rule for finding in read(cut.exchange).findings] == rules

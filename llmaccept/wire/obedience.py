@@ -130,7 +130,8 @@ def _check_json(prompt: Prompt, choice: Choice, spent: bool, findings: Findings)
         if not cut or not _JSON_START.match(choice.text):
             findings.add("json.syntax", "text", "JSON", quote(choice.text))
         return
-    if prompt.schema is not None and choice.finish == "stop" and (problem := misfit(value, prompt.schema)):
+    finished = choice.finish == "stop" or isinstance(value, dict | list)  # nothing can follow a closing bracket
+    if prompt.schema is not None and finished and (problem := misfit(value, prompt.schema)):
         findings.add("json.strict-schema" if prompt.strict else "json.schema", "text", "a fit to the schema", problem)
 
 
