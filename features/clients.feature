@@ -4,10 +4,10 @@ Feature: Client dialects
 
   Background:
     Given the token limit is 16
-    And answers are as repeatable as the server allows
 
   @messages
   Scenario: Current Anthropic SDKs are served, with their version and a bearer key
+    # This version of the API takes no temperature.
     Given the request header "anthropic-version" is "2026-10-21"
     And I send the key in the header "Authorization"
     When I ask "Say OK."
@@ -22,10 +22,12 @@ Feature: Client dialects
   @responses
   Scenario: A system message can be an input item
     Given the system prompt is "You are a helpful assistant."
+    And answers are as repeatable as the server allows
     When an OAI compatible responses request with no api error
     Then the reply uses at least 1 output token
 
   @responses
   Scenario: A web page with a wrong key gets status 401
+    Given answers are as repeatable as the server allows
     When an OAI compatible responses request with no api error
     Then an OAI compatible responses request with raised api error
