@@ -52,8 +52,7 @@ def wait_until_ready(process: Process, url: str, log: Path) -> None:
     with requests.Session() as session:
         session.trust_env = False  # a proxy cannot reach our loopback
         while time.monotonic() < deadline:
-            if process.poll() is not None:
-                raise _failure(f"The server ended with status {process.returncode} while starting", log)
+            check_still_running(process, "The server", "while starting", log)
             with suppress(requests.RequestException):
                 if session.get(url, timeout=5).ok:
                     return
@@ -61,9 +60,9 @@ def wait_until_ready(process: Process, url: str, log: Path) -> None:
     raise _failure(f"The server was not ready after {START_SECONDS} s", log)
 
 
-def check_still_running(process: Process, name: str, log: Path) -> None:
+def check_still_running(process: Process, name: str, when: str, log: Path) -> None:
     if process.poll() is not None:
-        raise _failure(f"{name} ended with status {process.returncode} during the run", log)
+        raise _failure(f"{name} ended with status {process.returncode} {when}", log)
 
 
 def _stop(process: Process) -> None:

@@ -41,7 +41,7 @@ class Servers:
     def check_none_ended(self) -> None:
         """The suite sees only refused connections. The status and the log say why."""
         for process, name, log in self._processes:
-            check_still_running(process, name, log)
+            check_still_running(process, name, "during the run", log)
 
     def _llamacpp(self) -> Server:
         program, model, port = fetch.program("llama-server"), fetch.model(), free_port()
