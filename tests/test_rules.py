@@ -1,5 +1,7 @@
 """Each rule fires on its fault, and alone. Legal oddities fire none."""
 
+import json
+
 import pytest
 
 from llmaccept.wire.apis import APIS
@@ -40,7 +42,48 @@ def half(frames):
     return frames[: len(frames) // 2]
 
 
+def ending(reason):
+    case = calling("gemini", [], "stop", stream=False, tool_choice="required", usage=Usage(9, 0))
+    return case.sub("STOP", reason)
+
+
+def vertex_call(*pieces):
+    """A call in pieces, as Vertex streams it when asked to."""
+    parts = [{"functionCall": piece} for piece in ({"name": "weather", "willContinue": True}, *pieces)]
+    events = [f"data: {json.dumps({'candidates': [{'content': {'parts': [part]}}]})}" for part in parts]
+    return calling("gemini", [], "stop").frames(lambda frames: [*events, *frames])
+
+
+def piece(path, **value):
+    return {"partialArgs": [{"jsonPath": path, **value}], "willContinue": True}
+
+
+def with_item(kind):
+    return sample("responses", stream=False).sub(r'"output":\[', f'"output":[{{"type":"{kind}"}},')
+
+
+def with_body(case, **fields):
+    return case.asked(body=case.exchange.request.body | fields)
+
+
+SAMPLE_CALL = '<tool_call>\n{"name": <function-name>, "arguments": <args-json-object>}\n</tool_call>'
+REASONS_ON = {"usage": Usage(9, 5000, reasoning=4994), "stream": False}
 FAULTS = [
+    ("finish.failed", ending("MALFORMED_FUNCTION_CALL")),
+    ("finish.failed", ending("MISSING_THOUGHT_SIGNATURE")),
+    ("gemini.multiline", gemini.sub('{"candidates"', '{\ndata: "candidates"')),
+    ("tools.arguments", vertex_call(piece("$.city", stringValue="Os"))),
+    ("limit.tokens", sample("responses", **REASONS_ON)),
+    ("limit.tokens", with_body(sample(**REASONS_ON), max_completion_tokens=99)),
+    ("shape.field", with_item("tool_call")),
+    ("shape.unknown-event", with_item("errand")),
+    ("error.detail", chat.answered(401, {"error": "Unauthorized"})),
+    ("text.markup-excused", saying(SAMPLE_CALL, tools=[WEATHER])),
+    ("text.markup", saying(SAMPLE_CALL + '<tool_call>{"name": "weather"}</tool_call>', tools=[WEATHER])),
+    (
+        "json.schema",
+        sample("messages", says={"text": "{}"}, json=True, schema=CITY).sub("end_turn", "schema_enforcement_failed"),
+    ),
     ("http.unreachable", chat.answered(0, b"").having(ending="unreachable")),
     ("http.broken", chat.frames(half).having(ending="reset")),
     ("http.timeout", responses.frames(half).having(ending="timeout")),
@@ -208,6 +251,11 @@ NEED_A_SCENARIO = {"request.refused", "key.ignored", "stream.differs"}  # tests/
 
 AZURE_FILTER = 'data: {"id":"","object":"","created":0,"model":"","choices":[{"index":0,"content_filter_results":{}}]}'
 LEGAL = [
+    sample(**REASONS_ON),
+    with_body(calling("gemini", tools=[]), cachedContent="cachedContents/1"),
+    with_body(calling("messages", tools=[]), thread={"type": "continue", "previous_message_id": "msg_1"}),
+    with_body(calling("responses", tools=[]), prompt={"id": "pmpt_1"}),
+    with_item("acme:errand"),
     *[sample(api).sub("\n", ending) for api in APIS for ending in ("\r\n", "\r")],
     chat.sub("data: ", "data:"),
     chat.insert(0, ": keep-alive"),
@@ -297,3 +345,40 @@ def test_what_can_be_read_is_read():
 def test_json_that_closes_on_the_last_allowed_token_is_held_to_its_schema(text, schema, rules):
     cut = sample(says={"text": text, "finish": "length"}, json=True, schema=schema, max_tokens=6)
     assert [finding.rule for finding in read(cut.exchange).findings] == rules
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_a_client_may_leave_at_any_byte(api):
+    case = calling(api) if api != "completions" else sample(api)
+    body = case.exchange.response.body
+    left = [case._with(body=body[:size]).having(ending="left") for size in range(1, len(body))]
+    assert [rules for each in left if (rules := rules_broken(each))] == []
+
+
+def test_a_call_that_vertex_streams_in_pieces_is_put_together():
+    pieces = [
+        piece("$.city", stringValue="Os"),
+        piece("$.city", stringValue="lo"),
+        piece("$.days[0]['from']", numberValue=1),
+        piece("$.days[1]", nullValue="NULL_VALUE"),
+        piece("$.wet", boolValue=False),
+    ]
+    reading = read(vertex_call(*pieces, {}).exchange)
+    assert reading.findings == []
+    assert [json.loads(call.arguments) for call in reading.reply.calls] == [
+        {"city": "Oslo", "days": [{"from": 1}, None], "wet": False}
+    ]
+
+
+def test_a_last_event_under_the_wrong_name_is_blamed_on_its_name():
+    cut = sample("responses", says={"finish": "length"}, max_tokens=6).sub("response.incomplete", "response.completed")
+    (finding,) = read(cut.exchange).findings
+    assert finding.message.endswith(
+        'expected "incomplete" to come in response.incomplete, got it in response.completed'
+    )
+
+
+def test_what_follows_from_a_fault_is_kept_apart_from_it():
+    reading = read(chat.frames(half).exchange)
+    assert [finding.rule for finding in reading.findings] == ["stream.cut"]
+    assert "usage.missing" in [finding.rule for finding in reading.consequences]

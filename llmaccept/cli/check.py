@@ -32,21 +32,22 @@ def main(files: tuple[Path, ...], strict: bool, as_json: bool) -> int:
 
 
 def _show(path: Path, reading: Reading, as_json: bool) -> None:
-    api, findings = reading.api and reading.api.name, []
+    api, mask = reading.api and reading.api.name, Mask()
     if reading.findings:
-        mask = Mask()
         for name, value in reading.exchange.request.headers.items():
             if SECRET_NAME.search(name):
                 mask.add_secret(value)
-        findings = [{"rule": f.rule, "level": f.level, "message": mask.text(f.message)} for f in reading.findings]
+    findings, consequences = (
+        [{"rule": f.rule, "level": f.level, "message": mask.text(f.message)} for f in each]
+        for each in (reading.findings, reading.consequences)
+    )
     if as_json:
-        print(
-            msgspec.json.encode(
-                {"file": printable(str(path)), "api": api, "status": reading.status, "findings": findings}
-            ).decode()
-        )
+        line = {"file": printable(str(path)), "api": api, "status": reading.status, "findings": findings}
+        print(msgspec.json.encode(line | {"consequences": consequences}).decode())
         return
     failure = f", a failed request (status {reading.status})" if reading.refusal else ""
     print(printable(f"{path}: {api or 'a route of no API'}{failure}{'' if findings else ', no finding'}"))
     for finding in findings:
         print("  {level:6} {rule}: {message}".format(**finding))
+    for finding in consequences:
+        print("  and so {rule}: {message}".format(**finding))

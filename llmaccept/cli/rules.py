@@ -14,8 +14,8 @@ Every exchange is held to these rules, in `run`, `load`, `replay` and `check` al
 - **should**: it departs from the specification or the vendor's habit, but clients cope, or a weak model or the token
   limit can explain it. It is a warning, and fails only with `--strict`.
 
-When a fault loses part of a reply, such as a cut stream, the rules that need all of it stay silent. `request.refused`,
-`key.ignored` and `stream.differs` need a scenario; one exchange can show any of the others.
+When a fault loses part of a reply, such as a cut stream, what the rules that need all of it find is a consequence: it
+is recorded, but fails nothing more. `request.refused`, `key.ignored` and `stream.differs` need a scenario; one exchange can show any of the others.
 
 This page is the output of `llmaccept rules --markdown`."""
 

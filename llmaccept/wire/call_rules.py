@@ -16,7 +16,7 @@ def check_calls(prompt: Prompt, choice: Choice, spent: bool, findings: Findings)
         _check_no_call(prompt, choice, spent, findings)
         return
     names = quote([call.name for call in calls])
-    if prompt.tool_choice == "none" or not (prompt.tools or prompt.server_tools):
+    if prompt.tool_choice == "none" or not (prompt.tools or prompt.server_tools or prompt.stored_tools):
         findings.add("tools.forbidden", "calls", "none", names)
         return
     if prompt.parallel_calls is False and len(calls) > 1:
@@ -46,7 +46,7 @@ def _check_no_call(prompt: Prompt, choice: Choice, spent: bool, findings: Findin
 
 def _check_name(prompt: Prompt, call: Call, findings: Findings) -> None:
     offered = [tool.name for tool in prompt.tools]
-    if not call.name or prompt.server_tools or MARKUP.search(call.name):
+    if not call.name or prompt.server_tools or prompt.stored_tools or MARKUP.search(call.name):
         return
     if call.name not in offered:
         promised = prompt.tool_choice == "required" or all(tool.strict for tool in prompt.tools)

@@ -66,8 +66,12 @@ class Findings:
         return any(rule in rules for rule, _ in self._found)
 
     def settled(self) -> list[Finding]:
-        """All findings, less those that only follow from a reply that could not be read whole."""
-        found = list(self._found.values())
-        if cause := next((finding for finding in found if RULES[finding.rule].spoils), None):
-            return [finding for finding in found if finding is cause or not RULES[finding.rule].needs_whole]
-        return found
+        """All findings, less the consequences."""
+        consequences = self.consequences()
+        return [finding for finding in self._found.values() if finding not in consequences]
+
+    def consequences(self) -> list[Finding]:
+        """Those that only follow from a reply that could not be read whole. They may break another client."""
+        found = self._found.values()
+        cause = next((finding for finding in found if RULES[finding.rule].spoils), None)
+        return [finding for finding in found if cause and finding is not cause and RULES[finding.rule].needs_whole]

@@ -86,8 +86,11 @@ def read_refusal(response: Response, vendor: Vendor | None, flaws: list[Finding]
         findings.add("error.detail", "", "a JSON error", f"500 with {quote(response.body)}")
     elif vendor and not findings.has("http.broken", "http.timeout", "http.too-large"):
         if body is None or message is None or isinstance(body.get("error"), str):
-            # For a route that is not there, or a body too large for a proxy, the status says it all.
-            rule = "error.detail" if body is None and response.status in (*ABSENT_STATUSES, 413) else "error.shape"
+            # Clients act on some statuses alone: a refused key or rate, no such route, a body too large for a proxy.
+            says_it_all = response.status in (401, 403, 429) or (
+                body is None and response.status in (*ABSENT_STATUSES, 413)
+            )
+            rule = "error.detail" if says_it_all else "error.shape"
             findings.add(rule, "", 'an "error" object with a "message"', quote(response.body))
         elif not isinstance(body.get("error"), dict):
             findings.add("error.detail", "error", "an object that holds the message", quote(body))

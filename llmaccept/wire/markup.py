@@ -19,6 +19,7 @@ _OTHER_MARKUP = r"""
 """
 MARKUP = re.compile(f"{_TOOL_MARKUP} | {_OTHER_MARKUP}", re.VERBOSE)
 _TOOL = re.compile(_TOOL_MARKUP, re.VERBOSE)
+_PLACEHOLDER_NAME = re.compile(r"""(?:"name":\s*"?<|<function=(?:example_)?)(?:function|tool)[-_ ]name""")
 _BARE_END_TOKEN = re.compile(r"(?:</s>|<eos>)\s*$")
 _BROKEN = re.compile(
     r"""\ufffd+
@@ -62,6 +63,12 @@ def leaks(text: str, prompt: Prompt) -> list[re.Match[str]]:
     return [match for match in found if match[0].replace("/", "") not in quoted]
 
 
+def _is_sample_call(text: str, prompt: Prompt) -> bool:
+    """Small models copy the template's sample of a call, with <a-placeholder> for the name. No parser can read that."""
+    sample = _PLACEHOLDER_NAME.search(text)
+    return sample is not None and not any(tool.name in text for tool in prompt.tools)
+
+
 def check_markup(prompt: Prompt, choice: Choice, findings: Findings) -> None:
     for place, text in generated_texts(choice):
         if found := leaks(text, prompt):
@@ -69,7 +76,8 @@ def check_markup(prompt: Prompt, choice: Choice, findings: Findings) -> None:
             cut_call = choice.finish == "length" and not re.search(r"</[^<>]*tool_call|call[s▁_]+end", text)
             # Small models copy the tags that the template put around a tool's result.
             parroted = all("tool_response>" in match[0] for match in found) and any(t.answers for t in prompt.turns)
-            excused = parroted or (only_tools and (prompt.tool_choice == "none" or cut_call))
+            no_call = prompt.tool_choice == "none" or cut_call or _is_sample_call(text, prompt)
+            excused = parroted or (only_tools and no_call)
             rule = "text.markup-excused" if excused else "text.markup"
             findings.once(rule, place, "no template markup", excerpt(text, found[0]))
 

@@ -86,8 +86,7 @@ def _check_usage(prompt: Prompt, reply: Reply, findings: Findings) -> bool:
         findings.add("usage.parts", "reasoning tokens", f"at most the {usage.output} of output", str(usage.reasoning))
     if not cap or prompt.server_tools:
         return False
-    # Vendors differ on whether the limit counts reasoning, so only the rest is held to it.
-    if usage.output - usage.reasoning > cap * prompt.choices:
+    if usage.output - (0 if prompt.limit_counts_reasoning else usage.reasoning) > cap * prompt.choices:
         findings.add("limit.tokens", "output tokens", f"at most {cap * prompt.choices}", str(usage.output))
     return usage.output >= cap * prompt.choices
 
@@ -132,7 +131,8 @@ def _check_json(prompt: Prompt, choice: Choice, spent: bool, findings: Findings)
         return
     finished = choice.finish == "stop" or isinstance(value, dict | list)  # nothing can follow a closing bracket
     if prompt.schema is not None and finished and (problem := misfit(value, prompt.schema)):
-        findings.add("json.strict-schema" if prompt.strict else "json.schema", "text", "a fit to the schema", problem)
+        promised = prompt.strict and choice.finish != "other"  # Messages has a reason that says it could not keep to it
+        findings.add("json.strict-schema" if promised else "json.schema", "text", "a fit to the schema", problem)
 
 
 def _check_logprobs(prompt: Prompt, choice: Choice, findings: Findings) -> None:

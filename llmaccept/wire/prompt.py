@@ -62,6 +62,7 @@ class Prompt(Struct, kw_only=True):
     usage: bool = True
     running_usage: bool = False
     max_tokens: int | None = None
+    limit_counts_reasoning: bool = False  # as its API promises for this request
     temperature: float | None = None
     seed: int | None = None
     stop: list[str] = []
@@ -80,6 +81,7 @@ class Prompt(Struct, kw_only=True):
     store: bool = True
     background: bool = False
     server_tools: bool = False  # tools that the server runs itself, in rounds that each have the token cap
+    stored_tools: bool = False  # it continues something that the server keeps, which may offer more tools
 
     def capabilities(self) -> list[str]:
         """What an API and a server must have to take this prompt."""

@@ -1,5 +1,6 @@
 """What the readers of all APIs share. A reader takes one reply, whole or event by event, and never raises."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from itertools import pairwise
@@ -13,6 +14,8 @@ from llmaccept.wire.shape import ABSENT, Shape, parse_json
 
 T = TypeVar("T")
 _OTHER_APIS_REASONS = {"stop", "length", "tool_calls", "end_turn", "max_tokens", "tool_use", "content_filter"}
+# Under another API's name for it, clients lose the call or the text.
+_CALLS_AND_TEXTS = {"tool_call", "tool_calls", "tool_use", "function", "function_call", "text", "output_text"}
 
 
 class Reader(ABC):
@@ -72,6 +75,13 @@ class Reader(ABC):
         rule = "finish.unfamiliar" if self.FINISH_LIST_GROWS and not foreign else "finish.unknown"
         self.findings.add(rule, field, "one of " + ", ".join(list(self.FINISH)[:5]), quote(word))
         return "other"
+
+    def unknown_kind(self, kind: str, others: str, field: str, noun: str) -> None:
+        """`others` is a pattern for the kinds that the API has, and the reader passes over."""
+        if kind in _CALLS_AND_TEXTS:
+            self.findings.add("shape.field", field, f"{noun} of this API", quote(kind))
+        elif not re.fullmatch(others, kind):
+            self.findings.add("shape.unknown-event", field, f"{noun} of this API", quote(kind))
 
     def check_total(self, field: str, total: int, *parts: int) -> None:
         if ABSENT not in (total, *parts) and total != sum(parts):

@@ -34,6 +34,7 @@ class Reading:
     prompt: Prompt = field(default_factory=Prompt)
     reply: Reply = field(default_factory=Reply)
     findings: list[Finding] = field(default_factory=list)
+    consequences: list[Finding] = field(default_factory=list)  # more findings, which follow from `spoiled_by`
     timing: Timing = field(default_factory=Timing)
 
     @property
@@ -105,6 +106,8 @@ def read_in_slices(
     reading.findings = findings.settled()
     if exchange.ending in ("left", "exhausted"):
         reading.findings = [finding for finding in reading.findings if not RULES[finding.rule].needs_whole]
+    else:
+        reading.consequences = findings.consequences()
 
 
 def parse_request(api: Api, request: Request, flaws: Findings) -> Prompt:

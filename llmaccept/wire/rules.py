@@ -15,7 +15,7 @@ class Rule(NamedTuple):
     promise: str
     harm: str  # what breaks for clients
     source: str
-    spoils: bool = False  # part of the reply is lost, so rules that need all of it stay silent
+    spoils: bool = False  # part of the reply is lost, so what the rules that need all of it find only follows from this
     needs_whole: bool = False
 
 
@@ -95,7 +95,7 @@ _rule("stream.payload", "must", SSE, "Each event holds one JSON object.",
 _rule("stream.cut", "must", VENDORS, "A stream reaches its last event.",
       "Most SDKs return half an answer as if it were whole.", "spoils")
 _rule("stream.unterminated", "must", SSE, "The last event ends with a blank line.",
-      "JavaScript SDKs lose the event.")
+      "JavaScript SDKs lose the event.", "whole")
 _rule("stream.dataless", "must", OPENAI_SDK, "Every frame has data, but for comments in a stream without ids.",
       "SDKs raise on the empty payload.")
 _rule("stream.stray-line", "should", SSE, "Every line is an SSE field or a comment.",
@@ -135,6 +135,8 @@ _rule("finish.unknown", "must", VENDORS, "The finish reason is a word of this AP
       "Code that branches on the reason takes no branch.")
 _rule("finish.unfamiliar", "should", VENDORS, "Where the list of finish reasons grows, the reason is on it.",
       "Strictly typed clients refuse the reply.")
+_rule("finish.failed", "must", GOOGLE, "The finish reason does not say that generation failed.",
+      "Clients get status 200 and no answer, and agents stop without a word.", "spoils")
 _rule("finish.early", "should", VENDORS, "Nothing more is generated after the finish reason.",
       "Clients that stop at the finish reason lose the rest.")
 _rule("finish.calls-absent", "must", VENDORS, "A reply that says it calls a tool holds a call.",
@@ -188,7 +190,7 @@ _rule("json.syntax", "must", VENDORS, "An answer that was asked for as JSON is J
       "Clients crash when they parse it.", "whole")
 _rule("json.strict-schema", "must", VENDORS, "A finished answer fits the schema that it must follow.",
       "Clients get data that they were promised never to see.", "whole")
-_rule("json.schema", "should", OPENAI, "A finished answer fits a schema that is not strict.",
+_rule("json.schema", "should", VENDORS, "Any other answer fits its schema, as when that is not strict.",
       "Validation fails, though the model may be to blame.", "whole")
 
 _rule("text.markup", "must", PARSERS, "No template markup reaches the text, the reasoning or a call.",
@@ -267,8 +269,10 @@ _rule("messages.signature", "must", ANTHROPIC, "A thinking block gets one signat
 _rule("messages.stop-reason", "must", ANTHROPIC, "The stop reason reports a tool call, or a stop sequence and which.",
       "Agents never run the tool, or cannot tell why the text ended.", "whole")
 
-_rule("gemini.framing", "must", GOOGLE, 'Each frame is one "data: " line: no comment, name, id or [DONE].',
+_rule("gemini.framing", "must", GOOGLE, 'Each frame has only "data: " lines: no comment, name, id or [DONE].',
       "Google's SDKs raise, or lose the event.")
+_rule("gemini.multiline", "should", SSE, "The data of an event is on one line.",
+      "Several lines are legal, and the Python SDK reads them, but the JavaScript SDK raises.")
 _rule("gemini.signature", "must", GOOGLE, "A thought signature is base64.",
       "The Python SDK raises.")
 _rule("gemini.envelope", "must", "Gemini CLI", 'Code Assist wraps each payload in "response", and Gemini does not.',

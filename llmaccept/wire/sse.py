@@ -121,8 +121,10 @@ class _Blocks:
             rule = "stream.done-marker" if payload.strip() == DONE else "stream.unterminated"
             self.findings.add(rule, "", "a blank line after the last event", "the end of the body")
         if self.dialect == "google":
-            plain = len(lines) == 1 and lines[0].startswith(b"data: ")
-            if not plain and not fields - {b"", b"data", b"event", b"id", b"retry"}:
+            only_data = all(line.startswith(b"data: ") for line in lines)
+            if only_data and len(lines) > 1:
+                self.findings.add("gemini.multiline", "", "one data line", f"{len(lines)} of them")
+            elif not only_data and not fields - {b"", b"data", b"event", b"id", b"retry"}:
                 self.findings.add("gemini.framing", "", 'one line that starts with "data: "', quote(b"\n".join(lines)))
         elif self.dialect == "openai" and not data and (self.id_seen or fields & {b"event", b"retry"}):
             self.findings.add("stream.dataless", "", "a data line", quote(b"\n".join(lines)))

@@ -118,6 +118,7 @@ def parse(request: Request, flaws: Findings) -> Prompt:
     prompt.turns = [_parse_turn(message, flaws) for message in body.messages]
     prompt.lift_system()
     prompt.max_tokens = body.max_completion_tokens or body.max_tokens
+    prompt.limit_counts_reasoning = body.max_completion_tokens is not None  # servers differ on the older name
     prompt.tools = [tool.function.tool() for tool in body.tools or () if tool.function]
     prompt.server_tools = bool(body.functions) or any(tool.type != "function" for tool in body.tools or ())
     if any(tool.type == "function" and not tool.function for tool in body.tools or ()):

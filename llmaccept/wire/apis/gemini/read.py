@@ -5,20 +5,28 @@ from typing import Annotated, Any, ClassVar
 
 from msgspec import Struct
 
+from llmaccept.wire.apis.gemini.partial_arguments import PartialArgument, PartialArguments
 from llmaccept.wire.exchange import Json
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.prompt import Call, Prompt, Thought
 from llmaccept.wire.reader import Reader
 from llmaccept.wire.reply import Choice, Finish, Logprob, Usage
-from llmaccept.wire.shape import DETAIL, Count, Name, Shape, json_text
+from llmaccept.wire.shape import DETAIL, Count, Shape, json_text
 from llmaccept.wire.sse import DONE
 from llmaccept.wire.vendors.google import check_error
 
 _BLOCKED = (
     "SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII MODEL_ARMOR ESCALATION PUP_LIMITED_DISABLED "
-    "IMAGE_SAFETY IMAGE_PROHIBITED_CONTENT IMAGE_RECITATION MALFORMED_FUNCTION_CALL MALFORMED_RESPONSE "
-    "UNEXPECTED_TOOL_CALL TOO_MANY_TOOL_CALLS MISSING_THOUGHT_SIGNATURE"
+    "IMAGE_SAFETY IMAGE_PROHIBITED_CONTENT IMAGE_RECITATION"
 )
+_FAILED = (
+    "MALFORMED_FUNCTION_CALL",
+    "MALFORMED_RESPONSE",
+    "MISSING_THOUGHT_SIGNATURE",
+    "TOO_MANY_TOOL_CALLS",
+    "UNEXPECTED_TOOL_CALL",
+)
+_CALL = "candidates[].content.parts[].functionCall"
 _BASE64 = re.compile(r"(?:[\w+/-]{4})*(?:[\w+/-]{2}(?:==)?|[\w+/-]{3}=?)?", re.ASCII)
 
 
@@ -26,9 +34,11 @@ class _Camel(Struct, rename="camel", gc=False): ...
 
 
 class _Call(_Camel):
-    name: Name
+    name: str | None = None  # Vertex gives it only in the first piece of a call
     id: str | None = None
     args: dict[str, Any] | None = None
+    partial_args: list[PartialArgument] = []
+    will_continue: bool | None = None
 
 
 class _Part(_Camel):
@@ -95,6 +105,7 @@ class _Draft(Struct):
     text: list[str] = []
     reasoning: list[str] = []
     thought_signature: str = ""
+    open_call: PartialArguments | None = None  # the arguments of the last call, while more of it is to come
 
 
 class GeminiReader(Reader):
@@ -102,7 +113,7 @@ class GeminiReader(Reader):
         "STOP": "stop",
         "MAX_TOKENS": "length",
         **dict.fromkeys(_BLOCKED.split(), "filter"),
-        **dict.fromkeys(("OTHER", "IMAGE_OTHER", "NO_IMAGE", "CONTINUATION"), "other"),
+        **dict.fromkeys(("OTHER", "IMAGE_OTHER", "NO_IMAGE", "CONTINUATION", *_FAILED), "other"),
     }
     FINISH_LIST_GROWS = True
     WRAPPED: ClassVar[bool] = False
@@ -172,6 +183,8 @@ class GeminiReader(Reader):
         if candidate.finish_reason and candidate.finish_reason != "FINISH_REASON_UNSPECIFIED":
             choice.finish = self.finish(candidate.finish_reason, "candidates[].finishReason")
             self.last_event = self.findings.event
+            if candidate.finish_reason in _FAILED:
+                self.findings.add("finish.failed", "candidates[].finishReason", "an end", candidate.finish_reason)
 
     def _take_part(self, draft: _Draft, part: _Part) -> None:
         choice, signature, call = draft.choice, part.thought_signature, part.function_call
@@ -184,7 +197,7 @@ class GeminiReader(Reader):
             if not self.first_text_event and not part.thought:
                 self.first_text_event = self.findings.event
         if call:
-            choice.calls.append(Call(call.id or "", call.name, json_text(call.args or {}), signature or ""))
+            self._take_call(draft, call, signature or "")
         if signature:
             if not _BASE64.fullmatch(signature):
                 self.findings.add("gemini.signature", "thoughtSignature", "base64", quote(signature))
@@ -192,6 +205,20 @@ class GeminiReader(Reader):
                 draft.thought_signature = signature
             elif not call:
                 choice.signature = signature
+
+    def _take_call(self, draft: _Draft, call: _Call, signature: str) -> None:
+        calls, arguments = draft.choice.calls, draft.open_call
+        if call.name or arguments is None:
+            if not call.name:
+                self.findings.add("shape.field", f"{_CALL}.name", "a string of length at least 1", "nothing")
+            calls.append(Call(call.id or "", call.name or "", json_text(call.args or {}), signature))
+            arguments = PartialArguments(call.args or {})
+        for piece in call.partial_args:
+            if not arguments.add(piece):
+                self.findings.add("shape.field", f"{_CALL}.partialArgs[].jsonPath", "a path", quote(piece.json_path))
+        draft.open_call = arguments if call.will_continue else None
+        if not call.will_continue:
+            calls[-1].arguments = arguments.text()
 
     def stream_error(self, name: bytes, payload: Json) -> None:
         error = payload.get("error")
@@ -212,6 +239,8 @@ class GeminiReader(Reader):
         for _, draft in sorted(self.drafts.items()):
             choice = draft.choice
             choice.text = self.joined(draft.text, "text")
+            if draft.open_call:
+                choice.calls[-1].arguments = draft.open_call.text().removesuffix("}")  # it never ended
             if draft.reasoning:
                 choice.thoughts = [Thought(self.joined(draft.reasoning, "reasoning"), draft.thought_signature)]
             if choice.finish == "stop" and choice.calls:

@@ -157,6 +157,7 @@ class _Body(_Camel):
     tools: list[_Tool] | None = None
     tool_config: _ToolConfig | None = None
     generation_config: _Config | None = None
+    cached_content: str | None = None
 
 
 _BODY = Shape[_Body](_Body)
@@ -188,6 +189,7 @@ def parse_body(request: Request, raw: Any, model: str, flaws: Findings) -> Promp
         reasoning=bool(config.thinking_config and config.thinking_config.include_thoughts),
         tools=[Tool(f.name, f.description, f.parameters_json_schema or _json_schema(f.parameters)) for f in declared],
         server_tools=any(tool.function_declarations is None for tool in body.tools or ()),
+        stored_tools=bool(body.cached_content),
         tool_choice=_MODES.get(calling.mode.upper()),
         tool_names=calling.allowed_function_names,
         json=config.response_mime_type == "application/json",

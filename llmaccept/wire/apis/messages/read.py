@@ -225,8 +225,8 @@ class MessagesReader(Reader):
                     and not self.findings.has("messages.block")
                 ):
                     self.findings.add("text.empty", "content[]", "text in each text block", "an empty one")
-            case Unknown(kind) if not re.fullmatch(shapes.OTHER_BLOCKS, kind):
-                self.findings.add("shape.unknown-event", "content[].type", "a block of this API", quote(kind))
+            case Unknown(kind):
+                self.unknown_kind(kind, shapes.OTHER_BLOCKS, "content[].type", "a block")
             case shapes.ToolUse(id, name, arguments):
                 if not re.fullmatch(r"[\w-]*", id, re.ASCII):
                     self.findings.add("shape.detail", "content[].id", 'letters, digits, "_" and "-"', quote(id))

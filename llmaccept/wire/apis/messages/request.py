@@ -147,6 +147,7 @@ class _Body(Struct):
     tool_choice: _ToolChoice | None = None
     output_config: _OutputConfig | None = None
     thinking: _Thinking | None = None
+    thread: Json | None = None
 
 
 _BODY, _RESULT = Shape[_Body](_Body), Shape[str | list[_Block]](str | list[_Block])
@@ -162,11 +163,13 @@ def parse(request: Request, flaws: Findings) -> Prompt:
         turns=[turn for message in body.messages for turn in _parse_message(message, flaws)],
         stream=bool(body.stream),
         max_tokens=body.max_tokens,
+        limit_counts_reasoning=True,
         temperature=body.temperature,
         stop=body.stop_sequences or [],
         reasoning=body.thinking is not None and body.thinking.type != "disabled",
         tools=[Tool(tool.name, tool.description, tool.input_schema, tool.strict) for tool in own_tools],
         server_tools=len(own_tools) < len(body.tools or ()),
+        stored_tools=bool(body.thread and body.thread.get("previous_message_id")),
     )
     if choice := body.tool_choice:
         prompt.tool_choice = _CHOICES.get(choice.type)

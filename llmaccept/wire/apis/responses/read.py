@@ -14,6 +14,7 @@ from llmaccept.wire.reply import Choice, Finish, Logprob, Usage
 from llmaccept.wire.shape import Unknown
 from llmaccept.wire.sse import DONE
 
+_FINAL_STATUSES = ("completed", "incomplete", "failed")
 _CUTS: dict[str | None, Finish] = {"max_output_tokens": "length", "content_filter": "filter"}
 
 
@@ -120,12 +121,15 @@ class ResponsesReader(Reader):
             self.findings.add("stream.id", "response.id", quote(self.reply.id), quote(response.id))
         self.reply.id = response.id or self.reply.id
         if not isinstance(event, shapes.Terminal):
-            if response.status in ("completed", "incomplete", "failed"):
+            if response.status in _FINAL_STATUSES:
                 self.findings.once("responses.status", "response.status", '"in_progress"', quote(response.status))
         elif self.final is None:
             self.final, self.last_event = response, self.findings.event
             if response.status and response.status != event.STATUS:
-                self.findings.add("responses.status", "response.status", quote(event.STATUS), quote(response.status))
+                expected, got = quote(event.STATUS), quote(response.status)
+                if response.status in _FINAL_STATUSES:
+                    expected, got = f"{got} to come in response.{response.status}", f"it in response.{event.STATUS}"
+                self.findings.add("responses.status", "response.status", expected, got)
             if response.status != "failed":
                 self.items.compare_final(response.output, completed=response.status == "completed")
 
@@ -165,6 +169,8 @@ class ResponsesReader(Reader):
         choice.finish = self._finish(response, choice)
         self._check_item_statuses(response)
         for item in response.output:
+            if isinstance(item, Unknown) and item.type:
+                self.unknown_kind(item.type, shapes.OTHER_ITEMS, "output[].type", "an item")
             for part in item.content if isinstance(item, shapes.Message) else ():
                 if isinstance(part, Unknown) and part.type:
                     self.findings.add("shape.field", "output[].content[].type", '"output_text"', quote(part.type))

@@ -243,3 +243,8 @@ EVENT, RESPONSE = Shape[StreamEvent](AnyEvent), Shape[Response](Response)
 EVENT_NAMES = {kind: kind.__struct_config__.tag.encode() for kind in AnyEvent.__args__}
 # Events of the API that say nothing about text or function calls.
 OTHER_EVENTS = r"keepalive|response\.(?:output_text\.annotation|audio|compaction|mcp_\w+|\w+_call(?:_\w+)?)\.[\w.]+"
+# Open Responses lets a server add items of its own, under its name and a colon.
+OTHER_ITEMS = (
+    r"\w+_call(?:_output)?|mcp_\w+|\w+:\w+|program(?:_output)?|tool_search_output|additional_tools|compaction"
+    r"|reasoning_deadline|current_time_reminder|configuration_update"
+)
