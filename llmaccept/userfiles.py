@@ -10,6 +10,7 @@ import yaml
 
 from llmaccept.errors import CannotRun, suggestion
 from llmaccept.quantities import Seconds, number
+from llmaccept.yaml_nodes import compose, problem_at, refuse_repeats
 
 T = TypeVar("T")
 MAX_FILE_BYTES = 256 << 20
@@ -46,10 +47,7 @@ def read_json(path: Path, kind: type[T]) -> T:
 def read_yaml(path: Path, kind: type[T]) -> T:
     """Read YAML as `kind`, forgiving letter case in names and quotes around numbers."""
     try:
-        # Text copied from a web page has no-break spaces where YAML needs plain ones.
-        text = re.sub(r"(?m)^[ \xa0]+|[:,-]\xa0", lambda match: match[0].replace("\xa0", " "), read_text(path))
-        node = yaml.compose(text, yaml.SafeLoader)
-        if node is None:
+        if (node := compose(read_text(path))) is None:
             raise CannotRun(f"{path} is empty.")
         return cast(T, _build(node, kind))
     except yaml.MarkedYAMLError as error:
@@ -62,10 +60,6 @@ def read_yaml(path: Path, kind: type[T]) -> T:
 def plain_name(text: str) -> str:
     """`API key env`, `api-key-env` and `api_key_env` are one name."""
     return re.sub(r"[\s_-]+", "_", text.strip().lower())
-
-
-def _problem(node: yaml.Node, message: str) -> yaml.MarkedYAMLError:
-    return yaml.MarkedYAMLError(problem=message, problem_mark=node.start_mark)
 
 
 def _build(node: yaml.Node, kind: Any) -> Any:
@@ -87,17 +81,13 @@ def _build(node: yaml.Node, kind: Any) -> Any:
             return _struct(node, kind)
         return _scalar(node, kind)
     except ValueError as error:
-        raise _problem(node, str(error)) from None
+        raise problem_at(node, str(error)) from None
 
 
 def _pairs(node: yaml.Node) -> list[tuple[yaml.Node, yaml.Node]]:
     if not isinstance(node, yaml.MappingNode):
-        raise _problem(node, 'expected lines of "name: value" here.')
-    seen = set()
-    for key, _ in node.value:
-        if (name := plain_name(str(key.value))) in seen:
-            raise _problem(key, f'"{key.value}" is given twice.')
-        seen.add(name)
+        raise problem_at(node, 'expected lines of "name: value" here.')
+    refuse_repeats(node, plain_name)
     yaml.SafeLoader("").flatten_mapping(node)
     return list(node.value)
 
@@ -108,11 +98,11 @@ def _struct(node: yaml.Node, kind: type[msgspec.Struct]) -> msgspec.Struct:
     for key, value in _pairs(node):
         name = plain_name(str(key.value))
         if name not in fields:
-            raise _problem(key, f'unknown field "{key.value}".{suggestion(name, fields)}')
+            raise problem_at(key, f'unknown field "{key.value}".{suggestion(name, fields)}')
         if not value.tag.endswith(":null"):
             values[name] = _build(value, fields[name].type)
     if missing := [name for name, field in fields.items() if field.required and name not in values]:
-        raise _problem(node, f'"{missing[0]}" is missing.')
+        raise problem_at(node, f'"{missing[0]}" is missing.')
     return kind(**values)
 
 

@@ -1,5 +1,6 @@
 """`llmaccept known`."""
 
+import re
 import textwrap
 from codecs import BOM_UTF8
 from datetime import date
@@ -15,6 +16,7 @@ from llmaccept.report.known import entries_for
 from llmaccept.report.results import Run
 from llmaccept.target.file import Known, Target
 from llmaccept.userfiles import plain_name, read_bytes, read_json, read_text, read_yaml
+from llmaccept.yaml_nodes import compose
 
 
 def main(target: Path, out: Path, reason: str | None) -> int:
@@ -40,9 +42,11 @@ def _with_entries(text: str, entries: list[Known], listed: list[Known]) -> str:
         block = yaml.safe_dump(msgspec.to_builtins(these), sort_keys=False, allow_unicode=True, width=110)
         return textwrap.indent(block, " " * indent)
 
-    root = yaml.compose(text, yaml.SafeLoader)
+    root = compose(text)
     if not isinstance(root, yaml.MappingNode) or root.flow_style:
         raise CannotRun(f'The target is written in braces, so add these under "known" by hand:\n{dumped(entries, 2)}')
+    if re.search(r"(?m)^\t", text):  # the entries are indented with spaces, and the two must not mix
+        return _with_entries(re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text), entries, listed)
     key, value = next(((k, v) for k, v in root.value if plain_name(k.value) == "known"), (None, None))
     indent = root.start_mark.column
     if key is None or value is None:

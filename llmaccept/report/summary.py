@@ -110,6 +110,7 @@ def _templates(kind: str) -> jinja2.Environment:
         loader=jinja2.PackageLoader("llmaccept.report"),
         autoescape=kind == "html",
         finalize=_markdown if kind == "md" else None,
+        keep_trailing_newline=True,
         trim_blocks=True,
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
