@@ -11,8 +11,8 @@ from llmaccept.client.endpoint import check_header
 from llmaccept.client.load import Pace
 from llmaccept.errors import CannotRun
 from llmaccept.suite.values import Bound, check_field, within
+from llmaccept.target.credentials import names_credential
 from llmaccept.target.file import VARIABLE, expanded
-from llmaccept.target.mask import SECRET_NAME
 from llmaccept.userfiles import read_json
 from llmaccept.wire.exchange import Request
 from llmaccept.wire.fields import MISSING, renamed, with_field
@@ -67,7 +67,7 @@ def set_header(talk: Conversation, name: str, value: str) -> None:
     # For a secret, write "${VARIABLE}".
     """
     check_header(name, expanded(value))
-    if SECRET_NAME.search(name) or VARIABLE.search(value):
+    if names_credential(name) or VARIABLE.search(value):
         talk.server.hide(name, value)
     talk.edits.append(lambda r: replace(r, headers=r.headers | {name.lower(): expanded(value)}))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from llmaccept.errors import CannotRun
-from llmaccept.target.mask import SECRET_NAME, Mask, printable
+from llmaccept.target.mask import Mask, printable
 from llmaccept.userfiles import read_json
 from llmaccept.wire.exchange import SavedExchange
 from llmaccept.wire.reading import Reading, read
@@ -34,9 +34,7 @@ def main(files: tuple[Path, ...], strict: bool, as_json: bool) -> int:
 def _show(path: Path, reading: Reading, as_json: bool) -> None:
     api, mask = reading.api and reading.api.name, Mask()
     if reading.findings:
-        for name, value in reading.exchange.request.headers.items():
-            if SECRET_NAME.search(name):
-                mask.add_secret(value)
+        mask.add_credentials(reading.exchange.request)
     findings, consequences = (
         [{"rule": f.rule, "level": f.level, "message": mask.text(f.message)} for f in each]
         for each in (reading.findings, reading.consequences)

@@ -43,6 +43,7 @@ def main(
     target = Target(url=url, api_key_env=api_key_env, timeout=Seconds(timeout_s), idle_timeout=Seconds(timeout_s))
     server = Server(target, api_key, exact_path=True)
     api, request = _request(server, payload, settings)
+    server.mask.add_credentials(request)
     output_dir.mkdir(parents=True, exist_ok=True)
     earlier = [path for path in output_dir.iterdir() if _OWN_FILE.fullmatch(path.name)]
     if any(payload.samefile(path) for path in earlier):

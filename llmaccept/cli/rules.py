@@ -15,7 +15,8 @@ Every exchange is held to these rules, in `run`, `load`, `replay` and `check` al
   limit can explain it. It is a warning, and fails only with `--strict`.
 
 When a fault loses part of a reply, such as a cut stream, what the rules that need all of it find is a consequence: it
-is recorded, but fails nothing more. `request.refused`, `key.ignored` and `stream.differs` need a scenario; one exchange can show any of the others.
+is recorded, but fails nothing more. The rules that speak of a scenario or a run need one; one exchange can show any of
+the others.
 
 This page is the output of `llmaccept rules --markdown`."""
 

@@ -118,6 +118,8 @@ class Conversation:
         return self.latest
 
     def exchange(self, requests: list[Request], pace: Pace | None = None, **leaving: Any) -> list[Reading]:
+        for request in requests:
+            self.server.mask.add_credentials(request)
         readings = self._sender.send(requests, pace or Pace(), self.waited_out if self.patient else None, **leaving)
         self.readings += readings
         self.unused_setting = ""

@@ -2,24 +2,25 @@
 
 import ipaddress
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from urllib.parse import quote, quote_plus
 
 import msgspec
 
+from llmaccept.target.credentials import credentials_in, names_credential
+from llmaccept.target.secret_search import RUN, SecretSearch, Span, is_plain_word
 from llmaccept.wire.exchange import Exchange, Request, Response
 from llmaccept.wire.reply import Reply
+from llmaccept.wire.shape import parse_object
 
-SECRET_NAME = re.compile(r"auth|key|token(?!s)|secret|cookie|passw|sig|credential|^code$", re.IGNORECASE)
-_PLAIN_HEADERS = re.compile(r"content-|access-control-|date|retry-after|x-ratelimit|anthropic-ratelimit", re.IGNORECASE)
 _IP = re.compile(
     r"(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)(?::\d{1,5})?|(?<![\w:])[\da-fA-F]*:[\da-fA-F]*:[\da-fA-F:]*"
 )
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _JSON_STRING = re.compile(rb'"[^"\\\n]*(?:\\.[^"\\\n]*)*"')
 _TOKEN_BYTES = re.compile(rb'"bytes":\s*\[[\d,\s]*\]')
-_SHORT_SECRET = 8
+_SHORTEST_SECRET = 4
 _NOTHING = "(?!)"
 
 
@@ -30,30 +31,23 @@ def printable(text: str) -> str:
 
 class Mask:
     def __init__(self) -> None:
-        self._secrets: set[str] = set()
+        self._secrets = SecretSearch()
+        self._added: set[tuple[str, bool]] = set()
+        self._hosts: set[bytes] = set()
         self._places: set[str] = set()
-        self._needles: set[bytes] = set()
-        self._compile()
 
     def add_secret(self, secret: str, surely: bool = True) -> None:
-        """A short value is hidden only as a whole word, and only if it is `surely` a secret: it may be a common one."""
-        secret = re.sub(r"^(?:Bearer|Basic|Token) +", "", secret, flags=re.IGNORECASE)
-        if len(secret) < (4 if surely else _SHORT_SECRET):
+        """A short value is hidden only as a whole word. One that is not `surely` a secret may be a common word."""
+        if (secret, surely) in self._added:
             return
-        in_json = msgspec.json.encode(secret).decode()[1:-1]
-        for form in (
-            secret,
-            quote(secret, safe=""),
-            quote(secret),
-            quote_plus(secret),
-            in_json,
-            in_json.replace("/", r"\/"),
-        ):
-            self._needles.add(form.lower().encode())
-            self._secrets.add(
-                re.escape(form) if len(secret) >= _SHORT_SECRET else rf'(?<![\w-]){re.escape(form)}(?![\w-]|":)'
-            )
-        self._compile()
+        self._added.add((secret, surely))
+        secret = re.sub(r"^(?:Bearer|Basic|Token) +", "", secret, flags=re.IGNORECASE)
+        if len(secret) >= _SHORTEST_SECRET and (surely or (len(secret) >= RUN and not is_plain_word(secret))):
+            self._secrets.add(secret, surely)
+
+    def add_credentials(self, request: Request) -> None:
+        for secret in credentials_in(request):
+            self.add_secret(secret)
 
     def add_address(self, host: str, path: str = "") -> None:
         name = re.escape(host)
@@ -61,47 +55,44 @@ class Mask:
         alone = rf"(?<![\w-]){name}(?![\w-])" if re.search(r"[.:\d-]", host) or host == "localhost" else _NOTHING
         as_host = rf"(?:(?<=//)|(?<=host[= ])|(?<=host=')|(?<=\(')){name}\b|\b{name}(?=:\d)"
         self._places.add(rf"(?:{alone}|{as_host})(?:\]?:\d{{1,5}})?(?:{re.escape(path)})?")
-        self._needles.add(host.lower().encode())
+        self._hosts.add(host.lower().encode())
         for segment in path.split("/"):
             if len(segment) >= 16:
-                self.add_secret(segment)
-        self._compile()
+                self.add_secret(segment, surely=False)
 
-    def _compile(self) -> None:
-        secrets = "|".join(sorted(self._secrets, key=len, reverse=True)) or _NOTHING
-        pattern = f"({secrets})|(?i:{'|'.join(self._places) or _NOTHING})"
-        self._in_text, self._in_bytes = re.compile(pattern), re.compile(pattern.encode())
-
-    def _may_hold(self, data: bytes) -> bool:
+    def _addresses(self, data: bytes) -> list[Span]:
         lowered = data.lower()
-        return any(needle in lowered for needle in self._needles)
+        if not any(host in lowered for host in self._hosts):
+            return []
+        return [match.span() for match in re.finditer("|".join(self._places).encode(), data, re.IGNORECASE)]
 
     def text(self, text: str) -> str:
         """For a message: no secret, no address of any machine, and nothing unprintable."""
-        text = printable(text)
-        if self._may_hold(text.encode()):
-            text = self._in_text.sub(lambda match: "<secret>" if match[1] else "<server>", text)
+        data = printable(text).encode()
+        data = _replaced(data, self._secrets.spans(data), lambda _: b"<secret>")
+        text = _replaced(data, self._addresses(data), lambda _: b"<server>").decode(errors="replace")
         return _IP.sub(lambda match: "<address>" if _is_ip(match[0]) else match[0], text)
 
     def secrets(self, text: str) -> str:
         """For what the user gave, and may see again: the address stays."""
-        return self._in_text.sub(lambda match: "<secret>" if match[1] else match[0], text)
+        data = text.encode(errors="replace")
+        return _replaced(data, self._secrets.spans(data), lambda _: b"<secret>").decode(errors="replace")
 
     def data(self, data: bytes, is_error: bool = False) -> bytes:
         """Stars keep the length, so that the recorded reads still fit the body."""
-        if self._may_hold(data):
-            data = self._in_bytes.sub(lambda match: b"*" * len(match[0]), data)
+        data = _replaced(data, self._secrets.spans(data), _stars)
+        data = _replaced(data, self._addresses(data), _stars)
         if is_error:
-            data = _IP.sub(lambda m: "*" * len(m[0]) if _is_ip(m[0]) else m[0], data.decode("latin-1")).encode(
-                "latin-1"
-            )
+            text = _IP.sub(lambda m: "*" * len(m[0]) if _is_ip(m[0]) else m[0], data.decode("latin-1"))
+            return text.encode("latin-1")
         return data
 
     def exchange(self, exchange: Exchange, reply: Reply, is_error: bool) -> Exchange:
         request, response = exchange.request, exchange.response
-        body = request.body
-        if body is not None and self._may_hold(encoded := msgspec.json.encode(body)):
-            body = self._value(msgspec.json.decode(encoded))
+        body, sent = request.body, request.encoded_body() or b""
+        if (masked := self.data(sent)) != sent:
+            text = masked.decode(errors="replace")
+            body = text if isinstance(body, str) else parse_object(text) or text
         headers = {name: self._header(name, value) for name, value in request.headers.items()}
         answered = [(self.text(name), self._header(name, value)) for name, value in response.headers]
         return Exchange(
@@ -119,9 +110,9 @@ class Mask:
             for choice in reply.choices
             for text in (choice.text, choice.reasoning, choice.refusal, *(call.arguments for call in choice.calls))
         )
-        if not self._may_hold(written.encode(errors="replace")):
-            return body
-        if not (secrets := {match[0] for match in self._in_text.finditer(written)}):
+        data = written.encode(errors="replace")
+        spans = self._secrets.spans(data) + self._addresses(data)
+        if not (secrets := {data[start:end].decode(errors="replace") for start, end in spans}):
             return body
 
         @cache
@@ -135,17 +126,23 @@ class Mask:
         body = _JSON_STRING.sub(lambda string: starred(string[0]), body)
         return _TOKEN_BYTES.sub(lambda numbers: re.sub(rb"\d", b"1", numbers[0]), body)
 
-    def _value(self, value: object) -> object:
-        if isinstance(value, dict):
-            return {key: self._value(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self._value(item) for item in value]
-        return self.data(value.encode()).decode() if isinstance(value, str) else value
-
     def _header(self, name: str, value: str) -> str:
-        if SECRET_NAME.search(name) and not _PLAIN_HEADERS.match(name):
+        if names_credential(name):
             return "Bearer <secret>" if value.startswith("Bearer ") else "<secret>"
         return self.text(value)
+
+
+def _replaced(data: bytes, spans: list[Span], replacement: Callable[[bytes], bytes]) -> bytes:
+    parts, done = [], 0
+    for start, end in spans:
+        parts += [data[done:start], replacement(data[start:end])]
+        done = end
+    return b"".join([*parts, data[done:]]) if spans else data
+
+
+def _stars(hidden: bytes) -> bytes:
+    """Digits may be part of a number, which must stay one."""
+    return (b"1" if hidden.isdigit() else b"*") * len(hidden)
 
 
 def _overlaps(piece: str, secret: str) -> bool:

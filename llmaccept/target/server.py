@@ -10,8 +10,10 @@ from urllib.parse import unquote
 from llmaccept.client.endpoint import check_header
 from llmaccept.errors import CannotRun
 from llmaccept.target.address import endpoint_of, parse_address
+from llmaccept.target.credentials import credentials_in_body, names_credential
 from llmaccept.target.file import KEY_VARIABLE, VARIABLE, Spelling, Target, expanded, variable
-from llmaccept.target.mask import SECRET_NAME, Mask
+from llmaccept.target.mask import Mask
+from llmaccept.target.secret_search import is_plain_word
 from llmaccept.wire.api import Api
 from llmaccept.wire.apis import APIS, find_route
 from llmaccept.wire.exchange import Json, Request
@@ -21,6 +23,7 @@ from llmaccept.wire.timing import Tokenizer
 
 DEFAULT_ALLOWANCE = 1024
 _PUBLIC_HEADERS = re.compile(r"anthropic-(?:version|beta)|origin|user-agent|accept.*|content-type")
+_PUBLIC_PARAMETERS = re.compile(r"api[-_]version|alt")
 _TOKEN_ID_FIELDS: dict[tuple[str | None, str], Json] = {
     ("vllm", "chat"): {"return_token_ids": True},
     ("vllm", "completions"): {"return_token_ids": True},
@@ -68,9 +71,11 @@ class Server:
             self.mask.add_address(proxy.host)
             self.mask.add_secret((proxy.login or "").partition(":")[2])
         for name, value in self.endpoint.query.items():
-            if SECRET_NAME.search(name) or len(value) > 24:
+            if not _PUBLIC_PARAMETERS.fullmatch(name.lower()):
                 self.hide(name, self.target.query.get(name, value))
         for spelling in (self.target, *self.target.per_api.values()):
+            for secret in credentials_in_body(spelling.body):
+                self.mask.add_secret(secret)
             for name, value in spelling.headers.items():
                 check_header(name, expanded(value))
                 if not _PUBLIC_HEADERS.fullmatch(name.lower()):
@@ -80,8 +85,10 @@ class Server:
         """Treat the value of a header or query parameter as a secret. It may hold ${VARIABLE}s."""
         named = {variable(held): held for held in VARIABLE.findall(value)}
         for secret, held in (named or {value: "LLMACCEPT_" + re.sub(r"\W", "_", name.upper())}).items():
-            self.mask.add_secret(secret, surely=bool(named or SECRET_NAME.search(name)))
-            self.variables.setdefault(secret, held)
+            surely = names_credential(name) or (bool(named) and not is_plain_word(secret))
+            self.mask.add_secret(secret, surely)
+            if self.mask.secrets(secret) != secret or surely:
+                self.variables.setdefault(secret, held)
 
     def spellings(self, api: Api) -> list[Spelling]:
         """The general one first."""
