@@ -47,7 +47,7 @@ async def with_llmaccept(urls: list[str]) -> Times:
     asked = [Request("POST", f"{url}/chat/completions", body=BODY) for url in urls]
     with short_collections():
         async with Client(Endpoint("")) as client:
-            await drive(lambda request, _due: client.send(request), asked, Pace(len(urls)), take)
+            await drive(lambda request, _queued: client.send(request), asked, Pace(len(urls)), take)
     return [times[request.path] for request in asked]
 
 

@@ -1,10 +1,18 @@
 """Numbers and durations as people type them."""
 
 import re
+from typing import Literal
 
 COUNT = r"[1-9]\d{0,2}(?:,\d{3})+|\d+"
 NUMBER = rf"(?:{COUNT})(?:\.\d+)?|\.\d+"
 DURATION = rf"(?:{NUMBER})\s*(?:ms|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hours?)"
+Bound = Literal["at most", "at least", "exactly", "under", "over"]
+
+
+def within(value: float, bound: Bound, limit: float) -> bool:
+    if value == limit:
+        return bound in ("at most", "at least", "exactly")
+    return bound in (("at most", "under") if value < limit else ("at least", "over"))
 
 
 def number(text: str) -> float:

@@ -6,8 +6,9 @@ from typing import Literal
 
 from llmaccept.api import Conversation, Inconclusive, Mismatch, expect, quote, step
 from llmaccept.errors import CannotRun
+from llmaccept.quantities import Bound, within
 from llmaccept.suite.phrases import InnerStep
-from llmaccept.suite.values import Bound, folded, within
+from llmaccept.suite.values import folded
 
 Part = Literal["answer", "reasoning", "error message", "response body"]
 

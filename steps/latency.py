@@ -1,14 +1,13 @@
 """Latency. A scenario with one of these steps runs last and alone."""
 
 from llmaccept.api import Conversation, Duration, step
+from llmaccept.client.budget import Budget, Side
 from llmaccept.errors import CannotRun
 from llmaccept.suite.arguments import Percentile
 from llmaccept.suite.budgets import (
     ERROR_SHARE,
-    Budget,
     FigureName,
     Named,
-    Side,
     check_error_share,
     check_figure,
     named_budget,

@@ -10,7 +10,8 @@ from llmaccept.api import Conversation, Prompt, Skip, Value, expect, quote, step
 from llmaccept.client.endpoint import check_header
 from llmaccept.client.load import Pace
 from llmaccept.errors import CannotRun
-from llmaccept.suite.values import Bound, check_field, within
+from llmaccept.quantities import Bound, within
+from llmaccept.suite.values import check_field
 from llmaccept.target.credentials import names_credential
 from llmaccept.target.file import VARIABLE, expanded
 from llmaccept.userfiles import read_json

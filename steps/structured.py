@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from llmaccept.api import Conversation, Inconclusive, Mismatch, Table, Value, expect, quote, step
+from llmaccept.quantities import Bound, within
 from llmaccept.suite.experiments.limits import defer_to
-from llmaccept.suite.values import Bound, check_field, checked_schema, field_of, folded, schema_from, within
+from llmaccept.suite.values import check_field, checked_schema, field_of, folded, schema_from
 from llmaccept.wire.fields import MISSING
 from llmaccept.wire.schema import misfit
 from llmaccept.wire.shape import json_text, parse_json

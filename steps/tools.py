@@ -4,9 +4,10 @@ from typing import Literal
 
 from llmaccept.api import Call, Conversation, Inconclusive, Mismatch, Table, Tool, Turn, Value, expect, quote, step
 from llmaccept.errors import CannotRun
+from llmaccept.quantities import Bound, within
 from llmaccept.suite.conversation import fill
 from llmaccept.suite.experiments.limits import defer_to
-from llmaccept.suite.values import Bound, checked_schema, empty_object, matches_cell, schema_from, within
+from llmaccept.suite.values import checked_schema, empty_object, matches_cell, schema_from
 from llmaccept.wire.exchange import Json
 from llmaccept.wire.fields import get_field
 from llmaccept.wire.shape import json_text, parse_object

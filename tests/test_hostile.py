@@ -155,6 +155,18 @@ def test_a_misdeed_is_named_by_run_load_and_replay(tmp_path, name):
     assert not any("/elsewhere" in head for head in heads)
 
 
+def test_a_dropped_get_is_not_sent_again(tmp_path, open_mock):
+    drops = [True]
+
+    def gateway(connection, head, body):
+        if not ("/health" in head and drops and drops.pop()):
+            forward(open_mock, connection, head, body)
+
+    own = feature(tmp_path, 'When I send a GET request to "/health"\nThen the status is 200', "@once")
+    with raw_server(gateway) as url:
+        assert run(tmp_path, own, "--url", url).scenarios[0]["rules"] == ["http.broken"]
+
+
 def test_a_compressed_stream_is_read(tmp_path):
     answer = http(gzip.compress(STREAM), 200, "text/event-stream", "content-encoding: gzip\r\n")
     with raw_server(lambda connection, *_: connection.sendall(answer)) as url:

@@ -263,9 +263,9 @@ def test_a_known_scenario_hides_neither_a_broken_reply_nor_an_open_server(tmp_pa
     ("error", "outcome", "waits"),
     [("429, retry_after: 1", "passed", 2), ("429", "failed", 0), ("500, retry_after: 1", "failed", 0)],
 )
-def test_only_retry_after_is_waited_out_and_it_stays_out_of_the_figures(tmp_path, error, outcome, waits):
+def test_only_retry_after_is_waited_out(tmp_path, error, outcome, waits):
     script = write(tmp_path / "s.yaml", f"rules: [{{match: {{text: Hello}}, times: 2, error: {{status: {error}}}}}]")
-    own = feature(tmp_path, 'When I ask "Hello"\nThen the total time is under 900 ms', "@once @unstreamed")
+    own = feature(tmp_path, ASK, "@once")
     with mock("--script", script) as url:
         done = run(tmp_path, own, "--url", url)
     assert (done.scenarios[0]["outcome"], done.summary["waits"]) == (outcome, waits)

@@ -126,7 +126,7 @@ _command(
         "budgets",
         multiple=True,
         metavar="FIGURE=TIME",
-        help="For goodput: ttft, tpot, gap or total, as in ttft=500ms.",
+        help="For the p95 of ttft, tpot, gap or total, as in ttft=500ms. Repeatable.",
     ),
     option("--no-stream", is_flag=True, help="Ask for whole replies."),
     option("--reuse-connections", is_flag=True, help="Keep connections open between requests."),

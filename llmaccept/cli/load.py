@@ -79,6 +79,8 @@ def main(**values: Any) -> int:
     made = [made_prompt(options.prompt_tokens or 0, options.max_tokens)]
     texts = read_prompts(options.prompts) if options.prompts else made
     budgets, target = dict(map(_budget, options.budgets)), options.load_target()
+    if len(budgets) < len(options.budgets):
+        raise CannotRun("--budget names the same figure twice.")
     if options.no_stream and budgets.keys() - {"total_ms"}:
         raise CannotRun("With --no-stream, only the total time can have a budget.")
     for folder in filter(None, (options.out, options.save_exchanges)):
@@ -139,8 +141,8 @@ class _Measurement:
                 except asyncio.CancelledError:
                     self.report.interrupted = True
 
-    async def _send(self, client: Client, request: Request, due: int | None) -> Exchange:
-        exchange, now = await client.send(request, due=due), monotonic()
+    async def _send(self, client: Client, request: Request, queued: int) -> Exchange:
+        exchange, now = await client.send(request, queued=queued), monotonic()
         self.report.seconds = now - self.started if self.started else 0.0
         if exchange.ending == "complete":
             self.last_answer, self.unanswered = now, 0

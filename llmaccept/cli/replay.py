@@ -65,7 +65,7 @@ def main(
     async def replay() -> None:
         async with Client(server.endpoint) as client:
             pace = Pace(concurrency, rate=1 / stagger_s if stagger_s else None)
-            await drive(lambda each, _due: client.send(each), requests, pace, take, route=Route(api, "generate"))
+            await drive(lambda each, _queued: client.send(each), requests, pace, take, route=Route(api, "generate"))
 
     asyncio.run(replay())
     return 0 if all(clean) else 1

@@ -3,7 +3,6 @@
 import asyncio
 import errno
 from contextvars import ContextVar
-from time import monotonic_ns
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
@@ -17,7 +16,7 @@ from llmaccept.client.recording import Recording
 from llmaccept.client.sockets import StampedSocket, tls_context, wall_offset
 from llmaccept.client.watch import Watch
 from llmaccept.descriptors import raise_descriptor_limit
-from llmaccept.wire.exchange import Clock, Ending, Exchange, Request, Response, Stamps
+from llmaccept.wire.exchange import Ending, Exchange, Request, Response
 
 # Far above one read, so that aiohttp never pauses a socket that only the next read would drain.
 _BUFFER_BYTES = 4 << 20
@@ -39,11 +38,12 @@ class _Connector(aiohttp.TCPConnector):
         return socket
 
     async def connect(self, *args: Any, **kwargs: Any) -> Connection:
-        connection = await super().connect(*args, **kwargs)
         recording = _recording.get()
-        recording.connected = monotonic_ns() - recording.started
-        if connection.transport and (socket := connection.transport.get_extra_info("socket")):
-            recording.socket = self._sockets.get(socket.fileno())
+        if recording.connected is not None:  # aiohttp would send a GET again, and so hide that its connection dropped
+            raise aiohttp.ClientConnectionError
+        connection = await super().connect(*args, **kwargs)
+        socket = connection.transport and connection.transport.get_extra_info("socket")
+        recording.take_connection(self._sockets.get(socket.fileno()) if socket else None)
         return connection
 
 
@@ -78,17 +78,16 @@ class Client:
         self,
         request: Request,
         *,
-        due: int | None = None,
+        queued: int = 0,
         leave_after: float | None = None,
         leave_at_first_read: bool = False,
         endpoint: Endpoint | None = None,
     ) -> Exchange:
-        """Times run from `due`, on the monotonic clock, if that has passed. `endpoint` may have other timeouts."""
+        """`queued` is the nanoseconds that the server has made it wait already. `endpoint` may have other timeouts."""
         endpoint, body, offset = endpoint or self.endpoint, request.encoded_body(), wall_offset()
-        address, response, headers_at = endpoint.address(request.path), Response(), None
-        started = monotonic_ns() if due is None else min(due, monotonic_ns())
+        address, response = endpoint.address(request.path), Response()
         deadline = asyncio.timeout(None)
-        recording = Recording(endpoint, started, deadline, leave_after)
+        recording = Recording(endpoint, queued, deadline, leave_after, self._watch)
         token = _recording.set(recording)
         with self._watch:
             try:
@@ -98,7 +97,7 @@ class Client:
                         request.method, address, data=body, headers=request.headers, allow_redirects=False
                     ) as answer,
                 ):
-                    headers_at = recording.arrived()
+                    recording.take_headers()
                     response.status = answer.status
                     response.headers = [(k.decode("latin-1"), v.decode("latin-1")) for k, v in answer.raw_headers]
                     await recording.read_body(answer, leave_at_first_read)
@@ -107,13 +106,10 @@ class Client:
             finally:
                 recording.close()
                 _recording.reset(token)
-            stalls = self._watch.since(started)
+            stamps = recording.stamps(offset)
         if recording.ending == "timeout" and recording.connected is None:
             recording.ending = "unreachable"
-        ended = recording.arrived() if recording.ending == "complete" else monotonic_ns() - started
         response.body = b"".join(recording.chunks)
-        clock: Clock = "kernel" if recording.socket and recording.socket.by_kernel else "arrival"
-        stamps = Stamps(started + offset, recording.reads, recording.connected, headers_at, ended, clock, stalls)
         return Exchange(request, response, stamps, recording.ending, recording.trouble)
 
 

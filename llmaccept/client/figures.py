@@ -3,10 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 from llmaccept.wire.reading import Reading
-from llmaccept.wire.timing import Timing
+from llmaccept.wire.timing import MS, Timing
 
 
 class Figure(NamedTuple):
@@ -27,6 +28,8 @@ FIGURES = {
     "last_token_ms": Figure("time to last token"),
 }
 _MAX_CAUSES = 50
+_ENDLESS_SPEED = 1e9  # tokens a second, for those that may all have come at once
+Interval = tuple[float, float]
 
 
 class Distribution:
@@ -34,26 +37,27 @@ class Distribution:
         self.step = step
         self.counts: Counter[int] = Counter()
         self.size = 0
-        self.doubtful = 0  # how many values the client's own delays may have moved
-        self.doubt = 0.0  # and by how much at most
+        # What to add to the counts to move every doubtful value to its lowest reading, and to its highest.
+        self._moves: tuple[Counter[int], Counter[int]] = (Counter(), Counter())
 
-    def add(self, value: float, doubt: float = 0.0) -> None:
+    def add(self, value: float) -> None:
         self.counts[round(value / self.step)] += 1
         self.size += 1
-        if doubt:
-            self.add_doubt(1, doubt)
 
-    def add_doubt(self, count: int, doubt: float) -> None:
-        self.doubtful += count
-        self.doubt = max(self.doubt, doubt)
+    def add_doubt(self, value: float, interval: Interval) -> None:
+        """For a value that has been added."""
+        for moves, bound in zip(self._moves, interval, strict=True):
+            moves[round(value / self.step)] -= 1
+            moves[round(max(0.0, bound) / self.step)] += 1
 
-    def at_ranks(self, ranks: Iterable[int]) -> list[float]:
+    def at_ranks(self, ranks: Iterable[int], counts: Counter[int] | None = None) -> list[float]:
         """The values at rising ranks, counted from 1."""
-        values, seen, steps, step = [], 0, iter(sorted(self.counts)), 0
+        counts = counts or self.counts
+        values, seen, steps, step = [], 0, iter(sorted(counts)), 0
         for rank in ranks:
             while seen < min(max(rank, 1), self.size):
                 step = next(steps)
-                seen += self.counts[step]
+                seen += counts[step]
             values.append(round(step * self.step, 3))
         return values
 
@@ -61,14 +65,10 @@ class Distribution:
         """By nearest rank, so that it is a value that was measured."""
         return self.at_ranks([self._rank(percent)])[0] if self.size else None
 
-    def bounds(self, percent: float) -> tuple[float, float]:
+    def bounds(self, percent: float) -> Interval:
         """Where the percentile would lie had the client never lagged."""
-        rank = self._rank(percent)
-        low, value, high = self.at_ranks([rank - self.doubtful, rank, rank + self.doubtful])
-        return (
-            max(value - self.doubt, low if rank > self.doubtful else 0.0),
-            min(value + self.doubt, high if rank + self.doubtful <= self.size else math.inf),
-        )
+        low, high = (self.at_ranks([self._rank(percent)], moves and self.counts + moves)[0] for moves in self._moves)
+        return low, high
 
     def spoiled(self, percent: float) -> bool:
         """Whether the client's lag may have moved the percentile by more than 5% and 1 ms."""
@@ -79,25 +79,42 @@ class Distribution:
         return math.ceil(round(self.size * percent / 100, 9))
 
 
-def doubts(timing: Timing) -> dict[str, float]:
-    """How far the client's lag may have moved each figure of one exchange."""
-    start, first, stream = timing.start_doubt_ms, timing.first_doubt_ms, timing.stream_doubt_ms
-    if not (start or first or stream):
-        return {}
-    # A merged read has the stamp of its last packet, so the kernel's time for the end is always right.
-    last = stream if timing.clock == "arrival" else 0.0
-    per_token = (first + last) / max(1, timing.tokens - 1)
-    speed = (timing.tokens_per_second or 0) * (
-        per_token / timing.tpot_ms if timing.tpot_ms else (start + last) / (timing.total_ms or math.inf)
-    )
-    return {
-        **dict.fromkeys(("connect_ms", "headers_ms"), start),
-        **dict.fromkeys(("ttft_ms", "first_text_ms"), start + first),
-        **dict.fromkeys(("total_ms", "last_token_ms"), start + last),
-        "tpot_ms": per_token,
-        "longest_gap_ms": stream,
-        "tokens_per_second": speed,
+def intervals(timing: Timing) -> dict[str, Interval]:
+    """The lowest and highest reading of each figure of one exchange that the client's lag may have moved."""
+    times, earliest = timing.token_times_ns, timing.earliest_ns
+    first, last = ((times[at] - earliest[at]) / MS for at in (0, -1)) if earliest else (0.0, 0.0)
+    late = {
+        "connect_ms": 0.0,
+        "headers_ms": timing.headers_doubt_ms,
+        "ttft_ms": first,
+        "first_text_ms": timing.first_text_doubt_ms,
+        "last_token_ms": last,
+        "total_ms": timing.end_doubt_ms,
     }
+    found = {
+        name: (value - doubt - timing.start_doubt_ms, value)
+        for name, doubt in late.items()
+        if (doubt or timing.start_doubt_ms) and (value := getattr(timing, name)) is not None
+    }
+    if earliest and timing.gaps_ns:
+        least, most = zip(*_gap_intervals(timing), strict=True)
+        found["longest_gap_ms"] = found["gap_ms"] = (max(least), max(most))
+    if timing.tpot_ms is not None and (first or last):
+        low, high = max(0.0, timing.tpot_ms - last / timing.token_steps), timing.tpot_ms + first / timing.token_steps
+        found["tpot_ms"] = (low, high)
+        found["tokens_per_second"] = (1000 / high if high else _ENDLESS_SPEED, 1000 / low if low else _ENDLESS_SPEED)
+    elif not times and timing.tokens_per_second and "total_ms" in found:
+        shortest = found["total_ms"][0]
+        fastest = 1000 * timing.tokens / shortest if shortest > 0 else _ENDLESS_SPEED
+        found["tokens_per_second"] = (timing.tokens_per_second, fastest)
+    return found
+
+
+def _gap_intervals(timing: Timing) -> list[Interval]:
+    events = zip(timing.earliest_ns, timing.token_times_ns, strict=True)
+    return [
+        (max(0, b_low - a_high) / MS, (b_high - a_low) / MS) for (a_low, a_high), (b_low, b_high) in pairwise(events)
+    ]
 
 
 def has_no_token(reading: Reading) -> bool:
@@ -145,12 +162,20 @@ class Tally:
         self.output_tokens += timing.tokens
         self.token_methods[timing.token_method] += 1
         self.token_mismatches += timing.token_mismatch
-        moved = doubts(timing)
+        moved = intervals(timing)
         for name, distribution in self.figures.items():
             if name == "gap_ms":
-                distribution.counts.update([(gap + 5000) // 10_000 for gap in timing.gaps_ns])
-                distribution.size += len(timing.gaps_ns)
-                # A moved event changes the gaps on both its sides.
-                distribution.add_doubt(2 * timing.doubtful_events, timing.stream_doubt_ms)
-            elif (value := getattr(timing, name)) is not None:
-                distribution.add(value, moved.get(name, 0.0))
+                self._add_gaps(distribution, timing)
+            elif (value := getattr(timing, name)) is not None or name in moved:
+                value = moved[name][0] if value is None else value  # tokens that all merged still had some speed
+                distribution.add(value)
+                if name in moved:
+                    distribution.add_doubt(value, moved[name])
+
+    def _add_gaps(self, distribution: Distribution, timing: Timing) -> None:
+        steps = [(gap + 5000) // 10_000 for gap in timing.gaps_ns]
+        distribution.counts.update(steps)
+        distribution.size += len(steps)
+        for step, (low, high) in zip(steps, _gap_intervals(timing), strict=True) if timing.earliest_ns else ():
+            if low != high:
+                distribution.add_doubt(step * distribution.step, (low, high))

@@ -14,7 +14,7 @@ from llmaccept.wire.exchange import Exchange, Request
 from llmaccept.wire.reading import Reading, read_in_slices
 from llmaccept.wire.timing import Tokenizer
 
-Send = Callable[[Request, int | None], Awaitable[Exchange]]  # takes a request and when it was due
+Send = Callable[[Request, int], Awaitable[Exchange]]  # takes a request, and the nanoseconds that it waited for its turn
 
 
 @dataclass(frozen=True)
@@ -54,8 +54,10 @@ async def _send_all(send: Send, requests: Iterable[Request], pace: Pace, finishe
     slots = asyncio.Semaphore(pace.concurrency)
     end = None if pace.duration is None else monotonic_ns() + int(pace.duration * 1e9)
 
-    async def one(request: Request, due: int | None) -> None:
-        await finished.put(await send(request, due))
+    held_until = 0  # when the server last kept a request waiting for a slot
+
+    async def one(request: Request, queued: int) -> None:
+        await finished.put(await send(request, queued))
         slots.release()
 
     async with asyncio.TaskGroup() as senders:
@@ -64,10 +66,12 @@ async def _send_all(send: Send, requests: Iterable[Request], pace: Pace, finishe
                 break
             # Timers fire up to a millisecond late. One start a turn of the loop keeps it free for reads.
             await asyncio.sleep(0 if due is None else (due - monotonic_ns()) / 1e9 - 0.001)
+            held = slots.locked()
             await slots.acquire()
+            held_until = monotonic_ns() if held else held_until
             if end is not None and monotonic_ns() >= end:
                 break
-            senders.create_task(one(request, due))
+            senders.create_task(one(request, 0 if due is None else max(0, held_until - due)))
 
 
 class _Backlog:

@@ -8,15 +8,21 @@ from time import monotonic_ns
 import aiohttp
 
 from llmaccept.client.endpoint import Endpoint
-from llmaccept.client.sockets import StampedSocket
-from llmaccept.wire.exchange import Ending
+from llmaccept.client.sockets import Setup, StampedSocket
+from llmaccept.client.watch import Watch
+from llmaccept.wire.exchange import Clock, Ending, Stamps
 
 MAX_READS = 1_000_000
+_LEAST_DOUBT_NS = 1_000_000
+_GRACE_SECONDS, _GRACES = 0.25, 4
 
 
 class Recording:
-    def __init__(self, endpoint: Endpoint, started: int, deadline: asyncio.Timeout, leave_after: float | None) -> None:
-        self.started = started
+    def __init__(
+        self, endpoint: Endpoint, queued: int, deadline: asyncio.Timeout, leave_after: float | None, watch: Watch
+    ) -> None:
+        self._began = monotonic_ns()
+        self.started = self._began - queued
         self.socket: StampedSocket | None = None
         self.connected: int | None = None
         self.chunks: list[bytes] = []
@@ -26,10 +32,46 @@ class Recording:
         self.trouble = ""
         self._endpoint = endpoint
         self._deadline = deadline
-        self._began = monotonic_ns()
         self._leave_after = leave_after
+        self._watch = watch
+        self._queued = queued
+        self._setup = Setup()
+        self._start_doubt = 0
+        self._headers: int | None = None
+        self._graces = _GRACES
         self._timer: asyncio.TimerHandle | None = None
         self._check_time()
+
+    def take_connection(self, socket: StampedSocket | None) -> None:
+        self.socket, self.connected = socket, monotonic_ns() - self.started
+        if socket:
+            self._setup = socket.hand_over()
+
+    def take_headers(self) -> None:
+        """Move the start up by this process's own delay before it wrote, which is no part of the server's time."""
+        if self.socket and (writes := self.socket.writes):
+            first, setup = writes[0], self._setup
+            self.connected = self._queued + setup.nanoseconds
+            self.started = first.before - self.connected
+            doubt = setup.doubt + first.after - first.before
+            if len(writes) > 1:
+                doubt += self._watch.stalled(first.after, writes[-1].after)
+            if not setup.exact:
+                doubt += min(setup.nanoseconds, self._watch.stalled(self._began, first.before))
+            self._start_doubt = doubt if doubt >= _LEAST_DOUBT_NS else 0
+        self._headers = self.arrived()
+
+    def stamps(self, wall_offset: int) -> Stamps:
+        socket, stalls = self.socket, self._watch.since(self.started)
+        clock: Clock = "kernel" if socket and socket.by_kernel else "arrival"
+        if self.ending != "complete":
+            ended = monotonic_ns() - self.started
+        else:
+            ended = socket.closed_at - self.started if socket and socket.closed_at else self.arrived()
+        return Stamps(
+            self.started + wall_offset, self.reads, self.connected, self._headers, ended, clock, stalls,
+            self._start_doubt, bool(socket and socket.closed_at),
+        )  # fmt: skip
 
     def arrived(self) -> int:
         """When the latest bytes came, from the start."""
@@ -94,17 +136,21 @@ class Recording:
 
     def _check_time(self) -> None:
         """One timer for all limits, set again when it fires, so that a read costs no timer."""
-        now, endpoint = monotonic_ns(), self._endpoint
+        now, endpoint, socket = monotonic_ns(), self._endpoint, self.socket
         last_read = self.started + self.reads[-1][0] if self.reads else 0
-        heard = max(self._began, last_read, self.socket.arrived if self.socket else 0)
+        last_write = socket.writes[-1].after if socket and socket.writes else 0
+        heard = max(self._began, last_read, last_write, socket.arrived if socket else 0)
         age, silence = (now - self._began) / 1e9, (now - heard) / 1e9
         leave_in = endpoint.timeout if self._leave_after is None else self._leave_after - age
+        wait = min(leave_in, endpoint.timeout - age, endpoint.idle_timeout - silence)
         if leave_in <= 0:
             self._stop("left")
+        elif wait > 0:
+            self._timer = asyncio.get_running_loop().call_later(wait, self._check_time)
+        elif self._graces and self._watch.stalled(now - int(_GRACE_SECONDS * 1e9), now) > _GRACE_SECONDS * 1e9 / 2:
+            self._graces -= 1  # this process has just woken, and the answer may be waiting unread
+            self._timer = asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._check_time)
         elif age >= endpoint.timeout:
             self._stop("timeout", f"no end within the timeout of {endpoint.timeout:g} s")
-        elif silence >= endpoint.idle_timeout:
-            self._stop("timeout", f"silence for the idle timeout of {endpoint.idle_timeout:g} s")
         else:
-            wait = min(leave_in, endpoint.timeout - age, endpoint.idle_timeout - silence)
-            self._timer = asyncio.get_running_loop().call_later(wait, self._check_time)
+            self._stop("timeout", f"silence for the idle timeout of {endpoint.idle_timeout:g} s")

@@ -1,4 +1,4 @@
-"""Sockets that know when each read arrived.
+"""Sockets that know when each read arrived, and when each write left.
 
 On Linux that is the time at which the kernel received the packet, however busy this process was. Elsewhere it is the
 time of the read. All times are on the monotonic clock.
@@ -10,11 +10,12 @@ import struct
 import sys
 from collections.abc import Callable
 from time import monotonic_ns, time_ns
-from typing import Any
+from typing import Any, NamedTuple
 
 KERNEL_STAMPS = sys.platform == "linux"
 _SO_TIMESTAMPNS = 35
 _TIMESPEC = struct.Struct("@ll").unpack
+_TCP_INFO = struct.Struct("@68xI28xI")  # the round trip in microseconds, and the count of packets sent again
 _CONTROL_BYTES = 64
 _READ_BYTES = 65536  # asyncio's 256 KB would cost a large allocation at every read
 _STEP_NS = 100_000
@@ -44,12 +45,31 @@ def _nothing() -> None:
     pass
 
 
+class Write(NamedTuple):
+    """The bytes left between `before` and `after`."""
+
+    before: int
+    after: int
+    last_arrival: int
+
+
+class Setup(NamedTuple):
+    """What opening a connection took of the network and the server. This process's own share is left out."""
+
+    nanoseconds: int = 0
+    doubt: int = 0  # by which it may be too long
+    exact: bool = True  # or any stall meanwhile adds to the doubt
+
+
 class StampedSocket(socket.socket):
-    __slots__ = ("arrived", "before_read", "by_kernel", "offset", "on_close")
+    __slots__ = ("arrived", "before_read", "by_kernel", "closed_at", "dialled", "offset", "on_close", "writes")
 
     def __init__(self, family: int, kind: int, protocol: int) -> None:
         super().__init__(family, kind, protocol)
         self.arrived = 0
+        self.closed_at = 0  # when the peer was found to have closed, which the kernel does not stamp
+        self.dialled = 0
+        self.writes: list[Write] = []
         self.by_kernel = False  # whether the kernel has stamped any read; some sandboxes never do
         self.offset = wall_offset()
         self.before_read: Callable[[], None] = _nothing
@@ -57,13 +77,42 @@ class StampedSocket(socket.socket):
         if KERNEL_STAMPS:
             self.setsockopt(socket.SOL_SOCKET, _SO_TIMESTAMPNS, 1)
 
+    def connect(self, address: Any, /) -> None:
+        self.dialled = monotonic_ns()
+        super().connect(address)
+
+    def send(self, data: Any, flags: int = 0, /) -> int:
+        before, count = monotonic_ns(), super().send(data, flags)
+        self.writes.append(Write(before, monotonic_ns(), self.arrived))
+        return count
+
+    def sendmsg(self, *arguments: Any) -> int:
+        before, count = monotonic_ns(), super().sendmsg(*arguments)
+        self.writes.append(Write(before, monotonic_ns(), self.arrived))
+        return count
+
+    def hand_over(self) -> Setup:
+        """From now on, `writes` are those of one request. A connection that is used again has no setup."""
+        handshake, dialled, self.writes, self.dialled = self.writes, self.dialled, [], 0
+        if not dialled:
+            return Setup()
+        connecting, exact = (handshake[0].before if handshake else monotonic_ns()) - dialled, False
+        if KERNEL_STAMPS:
+            round_trip, resent = _TCP_INFO.unpack(self.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _TCP_INFO.size))
+            if exact := not resent:
+                connecting = min(connecting, 1000 * round_trip)
+        answers = [*(write.last_arrival for write in handshake[1:]), self.arrived]
+        waits = (max(0, answer - write.before) for write, answer in zip(handshake, answers, strict=False))
+        doubt = sum(write.after - write.before for write in handshake)
+        return Setup(connecting + sum(waits), doubt, exact and (self.by_kernel or not handshake))
+
     def recv(self, size: int, flags: int = 0, /) -> bytes:
         self.before_read()
         if KERNEL_STAMPS:
             data, control, _, _ = self.recvmsg(_READ_BYTES, _CONTROL_BYTES)
         else:
             data, control = super().recv(_READ_BYTES), []
-        self._stamp(control)
+        self._stamp(len(data), control)
         return data
 
     def recv_into(self, buffer: Any, nbytes: int = 0, flags: int = 0) -> int:
@@ -73,7 +122,7 @@ class StampedSocket(socket.socket):
             count, control, _, _ = self.recvmsg_into((buffer,), _CONTROL_BYTES)
         else:
             count, control = super().recv_into(buffer), []
-        self._stamp(control)
+        self._stamp(count, control)
         return count
 
     def close(self) -> None:
@@ -84,8 +133,11 @@ class StampedSocket(socket.socket):
     def release(self) -> None:
         self.before_read = self.on_close = _nothing
 
-    def _stamp(self, control: list[tuple[int, int, bytes]]) -> None:
+    def _stamp(self, size: int, control: list[tuple[int, int, bytes]]) -> None:
         now = monotonic_ns()
+        if not size:
+            self.closed_at = now
+            return
         if not control:
             self.arrived = now
             return

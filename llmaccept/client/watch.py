@@ -33,6 +33,10 @@ class Watch:
         recent = list(takewhile(lambda stall: stall[1] > start, reversed(self._stalls)))
         return [(begin - start, end - start) for begin, end in reversed(recent)]
 
+    def stalled(self, start: int, end: int) -> int:
+        """How much of this span the stalls took."""
+        return sum(max(0, min(stop, end - start) - max(begin, 0)) for begin, stop in self.since(start))
+
     def _beat(self) -> None:
         now = monotonic_ns()
         self._note(now)

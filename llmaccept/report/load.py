@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+from llmaccept.client.budget import Budget
 from llmaccept.client.figures import FIGURES, Tally
 from llmaccept.quantities import counted
 from llmaccept.report import plots
@@ -10,6 +11,8 @@ from llmaccept.target.mask import Mask
 from llmaccept.wire.reading import Reading
 
 PERCENTILES = (50, 95, 99)
+_BUDGETED = 95  # the percentile that a budget holds for
+_BUDGET_VERDICTS = {True: "Within", False: "Beyond", None: "Not judged against"}
 _PLOTTED = ("ttft_ms", "tpot_ms", "gap_ms", "total_ms")
 
 
@@ -29,7 +32,22 @@ class LoadReport:
 
     @property
     def clean(self) -> bool:
-        return bool(self.tally.requests) and not (self.tally.errors or self.tally.client_errors or self.interrupted)
+        faults = self.tally.errors or self.tally.client_errors or self.interrupted
+        return bool(self.tally.requests) and not faults and all(self.within_budget(name) for name in self.budgets)
+
+    def within_budget(self, name: str) -> bool | None:
+        """None if it cannot be judged."""
+        values = self.tally.figures[name]
+        return Budget("at most", self.budgets[name]).judge(values.bounds(_BUDGETED)) if values.size else None
+
+    def _budget_line(self, name: str) -> str:
+        values, within = self.tally.figures[name], self.within_budget(name)
+        opening = f"{_BUDGET_VERDICTS[within]} the budget of {self.budgets[name]:,g} ms: the p95 {FIGURES[name].title}"
+        if not values.size:
+            return f"{opening} has no value."
+        if within is None:
+            return f"{opening} lies between {' and '.join(map(plots.rounded, values.bounds(_BUDGETED)))} ms."
+        return f"{opening} is {plots.rounded(values.percentile(_BUDGETED) or 0)} ms."
 
     def add(self, reading: Reading, fault: str | None) -> None:
         self.tally.add(reading, fault)
@@ -67,6 +85,7 @@ class LoadReport:
                 }
                 for name, values in tally.figures.items()
             },
+            "budgets": {name: {"ms": ms, "within": self.within_budget(name)} for name, ms in self.budgets.items()},
             "clock": tally.clock or None,
             "spoiled_by_client_lag": self.spoiled(),
             "token_methods": dict(tally.token_methods),
@@ -92,6 +111,7 @@ class LoadReport:
         tally, facts = self.tally, self.as_json()
         methods = " and ".join(tally.token_methods) or "nothing"
         lines = [
+            *map(self._budget_line, self.budgets),
             f"{counted(tally.requests, 'request')} on {', '.join(self.apis)} in {self.seconds:.1f} s, with "
             f"{counted(tally.errors, 'error')}.{' Interrupted.' if self.interrupted else ''}",
             f"{facts['requests_per_second']:,.2f} requests and {facts['output_tokens_per_second']:,.0f} output tokens "

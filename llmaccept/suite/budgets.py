@@ -2,9 +2,10 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any
 
 from llmaccept import quantities
+from llmaccept.client.budget import Budget
 from llmaccept.client.figures import FIGURES, Tally, has_no_token
 from llmaccept.errors import CannotRun, suggestion
 from llmaccept.quantities import counted
@@ -14,7 +15,6 @@ from llmaccept.suite.arguments import QUOTED, Kind, unquoted
 from llmaccept.suite.conversation import Conversation
 from llmaccept.suite.phrases import find_phrase
 from llmaccept.suite.stops import Inconclusive, Mismatch, Skip
-from llmaccept.suite.values import within
 from llmaccept.target.file import Target
 from llmaccept.userfiles import plain_name
 from llmaccept.wire.reading import Reading
@@ -34,15 +34,6 @@ FigureName = Annotated[
     str, Kind("|".join(title.replace("_", r"\s+") for title in _BY_TITLE), lambda text: _BY_TITLE[plain_name(text)])
 ]
 Named = Annotated[BudgetName, Kind(QUOTED, lambda text: BudgetName(plain_name(unquoted(text))))]
-Side = Literal["under", "at most", "over", "at least"]
-
-
-class Budget(NamedTuple):
-    side: Side
-    amount: float
-
-    def holds(self, value: float) -> bool:
-        return within(value, self.side, self.amount)
 
 
 def parse_budget(figure: str, text: str) -> Budget:

@@ -1,6 +1,7 @@
 """Sending a step's requests, and waiting as Retry-After asks."""
 
 import asyncio
+from copy import copy
 from typing import Any
 
 from llmaccept.client.background import BackgroundClient
@@ -26,12 +27,13 @@ class Sender:
         """Readings in the order of their requests. Without `waited_out` to put refusals in, it does not wait."""
         readings: dict[int, Reading] = {}
         given_up: list[Exchange] = []
+        requests = list(map(copy, requests))  # told apart by identity, and a step may give the same one twice
 
         async def work(client: Client) -> None:
-            async def send(request: Request, due: int | None) -> Exchange:
+            async def send(request: Request, queued: int) -> Exchange:
                 if given_up:  # or each of a step's requests would wait for its own timeout
                     return _unsent(given_up[0], request)
-                exchange = await self._send_patiently(client, request, due, waited_out, leaving)
+                exchange = await self._send_patiently(client, request, queued, waited_out, leaving)
                 if exchange.ending in COSTLY_ENDINGS and not readings:
                     given_up.append(exchange)
                 return exchange
@@ -48,17 +50,19 @@ class Sender:
         self,
         client: Client,
         request: Request,
-        due: int | None,
+        queued: int,
         waited_out: list[Reading] | None,
         leaving: dict[str, Any],
     ) -> Exchange:
-        exchange = await client.send(request, due=due, **leaving)
+        exchange = await client.send(request, queued=queued, **leaving)
         for _ in range(MAX_WAITS):
             if waited_out is None or not self._waiting_helps or (seconds := asked_wait(exchange.response)) is None:
                 break
-            waited_out.append(read(exchange))
+            waited_out.append(refused := read(exchange))
             await asyncio.sleep(seconds)
-            exchange = await client.send(request, **leaving)
+            # A user waits as well, so the figures run from the first try.
+            queued = int(1e6 * (refused.timing.total_ms or 0) + 1e9 * seconds)
+            exchange = await client.send(request, queued=queued, **leaving)
         # Once waiting has not helped, it is not tried again until a request gets through.
         if exchange.response.status == 200 or (waited_out and asked_wait(exchange.response) is not None):
             self._waiting_helps = exchange.response.status == 200

@@ -1,7 +1,7 @@
 """JSON in scenarios: schemas from tables, and fields held against expected values."""
 
 import re
-from typing import Any, Literal
+from typing import Any
 
 from llmaccept.errors import CannotRun
 from llmaccept.suite.arguments import Table
@@ -15,13 +15,6 @@ from llmaccept.wire.shape import json_text
 _TYPES = {name: name for name in ("string", "integer", "number", "boolean")} | {"text": "string"}
 
 _PLAIN_MARKS = str.maketrans("‘’“”\u00a0\u202f", "''\"\"  ")
-Bound = Literal["at most", "at least", "exactly", "under", "over"]
-
-
-def within(value: float, bound: Bound, limit: float) -> bool:
-    if value == limit:
-        return bound in ("at most", "at least", "exactly")
-    return bound in (("at most", "under") if value < limit else ("at least", "over"))
 
 
 def folded(text: str) -> str:

@@ -43,7 +43,7 @@ class Response(Struct):
 
 
 class Stamps(Struct, omit_defaults=True):
-    """Nanoseconds after the start, which is when the request was due."""
+    """Nanoseconds after the start, from which the client's own delay before it wrote has been taken out."""
 
     started_unix_ns: int
     reads: list[tuple[int, int]]  # when a read arrived, and the body's size after it
@@ -52,6 +52,8 @@ class Stamps(Struct, omit_defaults=True):
     ended: int | None = None
     clock: Clock = "arrival"
     stalls: list[tuple[int, int]] = []  # spans in which the client was too busy to read
+    start_doubt: int = 0  # by how much later the start may have been
+    ended_by_close: bool = False  # so the end is when the client noticed, on any clock
 
 
 class Exchange(Struct):

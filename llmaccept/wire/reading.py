@@ -101,7 +101,7 @@ def read_in_slices(
         elif (value := _whole_body(reading, body, findings)) is not None:
             reading.reply = read_side_route(route, request, value, findings)
     reading.timing = timing = measure(exchange.timing, marks, reading.reply, tokenizer)
-    if timing.last_event_ms and timing.total_ms and (wait := timing.total_ms - timing.last_event_ms) > LINGER_MS:
+    if (wait := timing.linger_ms[0]) > LINGER_MS:
         findings.add("stream.lingers", "", "the end of the body", f"an open connection for {wait:.0f} ms more")
     reading.findings = findings.settled()
     if exchange.ending in ("left", "exhausted"):

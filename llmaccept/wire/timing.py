@@ -6,6 +6,7 @@ from operator import sub
 
 from msgspec import Struct
 
+from llmaccept.wire.arrivals import Arrivals
 from llmaccept.wire.exchange import Clock, Stamps
 from llmaccept.wire.markup import generated_texts
 from llmaccept.wire.reply import Reply
@@ -28,19 +29,30 @@ class Timing(Struct, kw_only=True):
     tpot_ms: float | None = None
     tokens_per_second: float | None = None
     tokens: int = 0
+    token_steps: float = 1.0  # from the first token that was streamed to the last
     token_method: str = "none"
     token_mismatch: bool = False
     token_times_ns: list[int] = []
     gaps_ns: list[int] = []
-    # How far the client's own delays may have moved the start, the first token, and any later token.
-    start_doubt_ms: float = 0.0
-    first_doubt_ms: float = 0.0
-    stream_doubt_ms: float = 0.0
-    doubtful_events: int = 0
+    # The client's own delays can only make a time too long. These say by how much at most.
+    start_doubt_ms: float = 0.0  # for every time from the start
+    headers_doubt_ms: float = 0.0
+    first_text_doubt_ms: float = 0.0
+    last_event_doubt_ms: float = 0.0
+    end_doubt_ms: float = 0.0
+    earliest_ns: list[int] = []  # the earliest that each token event can have come; empty if all are exact
 
     @property
     def longest_gap_ms(self) -> float | None:
         return max(self.gaps_ns) / MS if self.gaps_ns else None
+
+    @property
+    def linger_ms(self) -> tuple[float, float]:
+        """For how long the body stayed open after the last event: at least, and at most."""
+        if not self.last_event_ms or not self.total_ms:
+            return 0.0, 0.0
+        wait = self.total_ms - self.last_event_ms
+        return wait - self.end_doubt_ms, wait + self.last_event_doubt_ms
 
 
 class Marks(Struct):
@@ -72,12 +84,14 @@ def measure(stamps: Stamps | None, marks: Marks, reply: Reply, tokenizer: Tokeni
         timing.ttft_ms, timing.last_token_ms = timing.token_times_ns[0] / MS, timing.token_times_ns[-1] / MS
         seen = (timing.tokens - _hidden_tokens(reply)) / max(1, len(reply.choices))
         if seen > 1 and len(timing.token_times_ns) > 1:
-            timing.tpot_ms = (timing.last_token_ms - timing.ttft_ms) / (seen - 1)
+            timing.token_steps = seen - 1
+            timing.tpot_ms = (timing.last_token_ms - timing.ttft_ms) / timing.token_steps
             timing.tokens_per_second = 1000 / timing.tpot_ms if timing.tpot_ms else None
     elif timing.tokens and timing.total_ms:
         timing.tokens_per_second = 1000 * timing.tokens / timing.total_ms
+    timing.start_doubt_ms = stamps.start_doubt / MS
     if stamps.stalls:
-        _weigh_stalls(timing, stamps)
+        _weigh_stalls(timing, stamps, marks)
     return timing
 
 
@@ -106,22 +120,18 @@ def _count_tokens(timing: Timing, reply: Reply, events: int, tokenizer: Tokenize
         timing.tokens, timing.token_method = events, "events"
 
 
-def _weigh_stalls(timing: Timing, stamps: Stamps) -> None:
-    """A stall delays a request, and stamps taken on arrival. Kernel stamps suffer only where reads merge."""
+def _weigh_stalls(timing: Timing, stamps: Stamps, marks: Marks) -> None:
+    arrivals = Arrivals(stamps)
+    timing.headers_doubt_ms = arrivals.doubt(stamps.headers or 0) / MS
+    if stamps.ended_by_close or stamps.clock == "arrival":
+        timing.end_doubt_ms = arrivals.doubt(stamps.ended or 0, arrivals.times[-1] if stamps.reads else 0) / MS
+    if not stamps.reads:
+        return
+    timing.first_text_doubt_ms = arrivals.doubt_at(marks.first_text or 0) / MS
+    timing.last_event_doubt_ms = arrivals.doubt_at(marks.last_event or 0) / MS
     times = timing.token_times_ns
-    for start, end in stamps.stalls:
-        timing.start_doubt_ms += max(0, min(end, stamps.connected or 0) - max(start, 0)) / MS
-        first, after = bisect_left(times, start), bisect_left(times, end + 1)
-        if stamps.clock == "kernel":
-            moved = [
-                index for index in range(first, after) if index + 1 < len(times) and times[index + 1] == times[index]
-            ]
-        else:
-            moved = list(range(first, after))
-            if start <= (stamps.ended or 0) <= end:
-                timing.stream_doubt_ms = max(timing.stream_doubt_ms, ((stamps.ended or 0) - start) / MS)
-        if moved:
-            timing.doubtful_events += len(moved)
-            timing.stream_doubt_ms = max(timing.stream_doubt_ms, (times[moved[-1]] - start) / MS)
-            if moved[0] == 0:
-                timing.first_doubt_ms = (times[0] - start) / MS
+    earliest = times.copy()
+    for start, end in arrivals.stalls:
+        for index in range(bisect_left(times, start), bisect_left(times, end)):
+            earliest[index] -= arrivals.doubt_at(marks.tokens[index])
+    timing.earliest_ns = earliest if earliest != times else []
