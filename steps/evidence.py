@@ -1,7 +1,7 @@
 """Evidence about the server that holds for any model."""
 
 from llmaccept.api import Conversation, Skip, expect, step
-from llmaccept.suite.experiments import characters, crowds, flow, limits, modes, sampling
+from llmaccept.suite.experiments import characters, crowds, flow, leaving, limits, modes, sampling
 
 
 @step("the input token count grows by at least {count}")
@@ -117,4 +117,4 @@ def never_silent(talk: Conversation) -> None:
 @step("the next request is served at once after {clients} client[s] leave[s] in mid-answer", alone=True)
 def served_after_leaving(talk: Conversation, clients: int) -> None:
     """Then the next request is served at once after 4 clients leave in mid-answer"""
-    flow.check_served_after_leaving(talk, clients)
+    leaving.check_served_after_leaving(talk, clients)

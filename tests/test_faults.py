@@ -15,6 +15,7 @@ EFFECTS = {
     "reset": ("messages", ANSWERED, "failed", "http.broken"),
     "cut-stream": ("gemini", SAME, "failed", "stream.cut"),
     "buffered-stream": ("responses", "Tokens arrive as they are generated", "failed", None),
+    "lumpy-stream": ("chat", "Tokens arrive as they are generated", "failed", None),
     "html-error": ("chat", ANSWERED, "failed", "error.shape"),
     "429": ("chat", SAME, "failed", "request.refused"),
     "byte-by-byte": ("messages", "Accents and emoji come back as they were sent", "passed", None),

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from itertools import accumulate
 
 import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers
@@ -14,11 +15,13 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from llmaccept.client import sockets
 from llmaccept.client.client import Client
 from llmaccept.client.endpoint import Endpoint
-from llmaccept.client.figures import Distribution, timed_fault
+from llmaccept.client.figures import Distribution, intervals, timed_fault
+from llmaccept.suite.experiments.lumps import held_back_ms
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.exchange import Request, Stamps
 from llmaccept.wire.reading import read
 from llmaccept.wire.reply import Usage
+from llmaccept.wire.timing import Timing
 from tests.exchanges import THOUGHT, calling, sample
 from tests.tools import LLMACCEPT, command, environment, feature, forward, mock, raw_server, run, write
 
@@ -86,10 +89,21 @@ def test_a_timed_request_with_no_token_is_an_error():
 
 
 def test_only_a_stall_that_merged_reads_casts_doubt_on_kernel_stamps():
-    exchange = timed(sample(), clock="kernel", stalls=[(25 * MS, 55 * MS)])
-    assert read(exchange).timing.stream_doubt_ms == 0
-    del exchange.timing.reads[2:4]
-    assert (read(exchange).timing.stream_doubt_ms, read(exchange).timing.doubtful_events) == (25, 2)
+    exchange = timed(sample(), clock="kernel", stalls=[(15 * MS, 45 * MS)])
+    assert intervals(read(exchange).timing) == {}
+    del exchange.timing.reads[1:3]
+    assert intervals(read(exchange).timing) == {
+        **dict.fromkeys(("ttft_ms", "first_text_ms"), (15, 40)),
+        **dict.fromkeys(("gap_ms", "longest_gap_ms"), (10, 25)),
+        "tpot_ms": (6, 11),
+        "tokens_per_second": (1000 / 11, 1000 / 6),
+    }
+
+
+def test_a_close_that_was_noticed_late_is_no_lingering():
+    stalled = {"clock": "kernel", "ended": 3000 * MS, "stalls": [(150 * MS, 3000 * MS)]}
+    assert read(timed(sample(), **stalled)).breaks("stream.lingers")
+    assert not read(timed(sample(), **stalled, ended_by_close=True)).breaks("stream.lingers")
 
 
 def test_percentiles_and_their_bounds():
@@ -97,13 +111,41 @@ def test_percentiles_and_their_bounds():
     for value in range(1, 101):
         values.add(value)
     assert [values.percentile(p) for p in (50, 95, 99, 100)] == [50, 95, 99, 100]
-    values.add_doubt(2, 30)
-    assert (values.bounds(50), values.bounds(99), values.spoiled(95), values.spoiled(99)) == (
-        (48, 52),
-        (97, 129),
-        False,
-        True,
-    )
+    for value in (99, 100):
+        values.add_doubt(value, (10, 130))
+    assert [values.bounds(p) for p in (50, 99)] == [(48, 50), (97, 130)]
+    assert (values.spoiled(95), values.spoiled(99)) == (False, True)
+
+
+@linux_only
+def test_the_clients_own_delay_before_it_writes_is_taken_out(open_mock):
+    async def send():
+        async with Client(Endpoint(open_mock)) as client:
+            asyncio.get_running_loop().call_soon(time.sleep, 2)
+            return await client.send(Request("POST", "/v1/completions", body={"prompt": "Hi"}))
+
+    assert read(asyncio.run(send())).timing.total_ms < 1900
+
+
+def arriving(*lumps, gap=1):
+    """Lumps as (the silence before it in ms, its events)."""
+    gaps = [each for silence, events in lumps for each in (silence, *[gap] * (events - 1))]
+    times = [time * MS for time in accumulate(gaps)]
+    return Timing(token_times_ns=times, gaps_ns=[each * MS for each in gaps[1:]])
+
+
+@pytest.mark.parametrize(
+    ("timing", "held"),
+    [
+        (arriving(*[(400, 20)] * 4), 380),
+        (arriving((5000, 40), (400, 20)), 20.95 * 39),
+        (arriving(*[(400, 1)] * 20), 0),  # several tokens in each event
+        (arriving((5000, 30), (400, 30), gap=15), 0),  # one pause in a steady stream
+        (arriving(*[(60, 4)] * 20), 45),
+    ],
+)
+def test_how_long_lumps_hold_tokens_back(timing, held):
+    assert held_back_ms(timing) == pytest.approx(held)
 
 
 @linux_only
@@ -172,6 +214,21 @@ def test_at_a_fixed_rate_a_request_that_had_to_wait_is_timed_from_when_it_was_du
             tmp_path, "--url", url, "--rate", 1000, "--concurrency", 1, "--requests", 5, "--budget", "ttft=50ms"
         )
     assert done.report["ttft_ms"]["p99"] > 490 and done.report["goodput_per_second"] == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (["--budget", "ttft=50ms"], 1, "Beyond the budget of 50 ms"),
+        (["--budget", "ttft=60s"], 0, "Within the budget"),
+        (["--budget", "tpot=1s", "--max-tokens", 1], 1, "Not judged against the budget"),
+    ],
+)
+def test_a_budget_of_load_is_judged_at_p95(tmp_path, arguments, status, words):
+    with mock("--script", write(tmp_path / "s.yaml", "first_token: 600 ms")) as url:
+        done = command("load", "--url", url, "--requests", 3, "--concurrency", 3, *arguments, cwd=tmp_path)
+    page = (tmp_path / "reports" / "load.html").read_text()
+    assert done.returncode == status and words in done.stdout and ('<header class="bad"' in page) == bool(status)
 
 
 def test_warm_up_prompts_files_and_a_tokenizer(tmp_path, open_mock):

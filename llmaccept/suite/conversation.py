@@ -20,6 +20,7 @@ from llmaccept.wire.exchange import Request
 from llmaccept.wire.prompt import Image, Prompt, Turn
 from llmaccept.wire.reading import Reading
 from llmaccept.wire.reply import Choice, Reply
+from llmaccept.wire.shape import json_text, parse_json
 
 DEFAULT_TOKEN_LIMIT = 256
 MAX_REQUESTS_A_STEP = 10_000
@@ -50,6 +51,8 @@ class Conversation:
         self.previous: list[Reading] = []
         self.turns: list[Turn] = []  # those of the latest request
         self.marks: list[str] = []  # one for each of the latest requests
+        self.pace = Pace()  # that of the latest requests
+        self._mark_of: dict[int, str] = {}  # by the id of a reading
         self.notes: dict[str, Any] = {}  # for one step to leave something for another
 
         # For the result.
@@ -77,11 +80,20 @@ class Conversation:
         filled = [[replace(turn, text=fill(turn.text, mark)) for turn in turns] for mark in marks]
         readings = self.send_requests([self.request(each, **settings) for each in filled], pace)
         self.turns, self.marks = filled[0], marks
+        self._mark_of.update(zip(map(id, readings), marks, strict=True))
         return readings
 
     def aside(self, turns: list[Turn] | None = None, **settings: Any) -> Reading:
         """A control: the latest request again, or other turns, leaving the latest replies as they are."""
         return self.usable(self.exchange([self.request(turns or self.turns, **settings)])[0])
+
+    def resend(self, readings: list[Reading]) -> list[Reading]:
+        """Their requests again, at the same pace but with new marks, leaving the latest replies as they are."""
+        requests = [reading.exchange.request for reading in readings]
+        for at, reading in enumerate(readings):
+            if (mark := self._mark_of.get(id(reading))) and isinstance(body := requests[at].body, dict):
+                requests[at] = replace(requests[at], body=parse_json(json_text(body).replace(mark, filler.new_mark())))
+        return self.exchange(requests, self.pace)
 
     def request(self, turns: list[Turn], **settings: Any) -> Request:
         """Skips the scenario if the API or the server lacks what the request uses."""
@@ -114,7 +126,7 @@ class Conversation:
 
     def send_requests(self, requests: list[Request], pace: Pace | None = None) -> list[Reading]:
         self.previous, self.latest = self.latest, self.exchange(requests, pace)
-        self.focus = self.latest[0]
+        self.focus, self.pace = self.latest[0], pace or Pace()
         return self.latest
 
     def exchange(self, requests: list[Request], pace: Pace | None = None, **leaving: Any) -> list[Reading]:

@@ -26,6 +26,10 @@ class Skip(Stop):
     """The API or the server does not have what the scenario needs."""
 
 
+class NotApplicable(Skip):
+    """The scenario is not meant for this API or mode, whatever the server."""
+
+
 def expect(holds: object, expected: str, got: str) -> None:
     if not holds:
         raise Mismatch(expected, got)

@@ -11,6 +11,7 @@ from llmaccept.mock.pacer import Write
 from llmaccept.wire.api import Refusal
 
 _STALL_SECONDS = 3600
+_PROXY_BUFFER_BYTES = 4096
 
 
 def _first_half(writes: Iterator[Write]) -> Iterator[Write]:
@@ -60,6 +61,23 @@ def cut_stream(job: Job) -> None:
 def buffered_stream(job: Job) -> None:
     """A stream is held back, and sent all at once."""
     hold(job)
+
+
+@fault("wire")
+def lumpy_stream(job: Job) -> None:
+    """A long stream of 40 tokens a second is passed on only as a proxy's buffer of 4 KB fills."""
+
+    def rewrite(writes: Iterator[Write]) -> Iterator[Write]:
+        buffer, latest = b"", 0.0
+        for data, due, _ in writes:
+            buffer, latest = buffer + data, max(latest, due)
+            if len(buffer) >= _PROXY_BUFFER_BYTES:
+                yield buffer, latest, False
+                buffer = b""
+        yield from [(buffer, latest, False)] if buffer else []
+
+    if len(job.events) > 48:
+        job.pace.rate, job.rewrite = 40, rewrite
 
 
 @fault("prompt")
