@@ -7,13 +7,13 @@ import sys
 import msgspec
 import pytest
 
-from llmaccept.report import history
-from llmaccept.report.changes import compare_latency
-from llmaccept.report.history import Night
-from llmaccept.report.results import Problem, Result, Run, Stat
 from llmaccept.report.summary import as_page
-from llmaccept.report.verdict import judge
 from llmaccept.target.file import Known
+from llmaccept.verdict import history
+from llmaccept.verdict.changes import compare_latency
+from llmaccept.verdict.history import Night
+from llmaccept.verdict.results import Problem, Result, Run, Stat
+from llmaccept.verdict.verdict import judge
 from tests.tools import (
     ASK,
     KEY,
@@ -140,11 +140,11 @@ def test_the_grid_tells_a_failure_from_a_scenario_that_could_not_run():
     assert cells == ["✗ 1 failed", "1 could not run"]
 
 
-def test_history_is_bounded(tmp_path):
-    path = tmp_path / "history.json"
+def test_history_is_bounded():
     old = [Night(str(n), n, True, outcomes={"a": ["passed"]}) for n in range(history.MAX_NIGHTS)]
-    history.add_night(path, history.History(nights=old), Run(id="new", started=10**6, results=[result()]), True)
-    nights = history.load_history(path).nights
+    nights = history.with_night(
+        history.History(nights=old), Run(id="new", started=10**6, results=[result()]), True
+    ).nights
     assert (len(nights), nights[-1].id, sum(bool(night.outcomes) for night in nights)) == (history.MAX_NIGHTS, "new", 3)
 
 

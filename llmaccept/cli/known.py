@@ -12,10 +12,10 @@ import yaml
 from llmaccept.errors import CannotRun
 from llmaccept.quantities import counted
 from llmaccept.report.folder import Folder, write_atomically
-from llmaccept.report.known import entries_for
-from llmaccept.report.results import Run
 from llmaccept.target.file import Known, Target
 from llmaccept.userfiles import plain_name, read_bytes, read_json, read_text, read_yaml
+from llmaccept.verdict.known import entries_for
+from llmaccept.verdict.results import Run
 from llmaccept.yaml_nodes import compose
 
 

@@ -7,8 +7,6 @@ from typing import Any
 from llmaccept.errors import CannotRun
 from llmaccept.mock.faults import find_fault
 from llmaccept.quantities import counted
-from llmaccept.report.causes import by_scenario
-from llmaccept.report.results import Result
 from llmaccept.report.terminal import progress, say
 from llmaccept.suite.loading import load_runner
 from llmaccept.suite.options import Options
@@ -17,6 +15,8 @@ from llmaccept.suite.run import SuiteRun
 from llmaccept.suite.session import Session
 from llmaccept.suite.workers import CRASHED, Workers
 from llmaccept.target.file import Naming
+from llmaccept.verdict.causes import by_scenario
+from llmaccept.verdict.results import Result
 from llmaccept.wire.apis import APIS
 
 

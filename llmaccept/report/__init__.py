@@ -1,1 +1,1 @@
-"""Results and the verdict, history, Allure, and the summary."""
+"""The output folder, the summaries, Allure and the terminal."""

@@ -13,9 +13,9 @@ from typing import Any
 import msgspec
 
 from llmaccept.report.folder import OWN, Folder, write_atomically
-from llmaccept.report.history import history_path
 from llmaccept.report.summary import RUN_AS_A_WHOLE, as_page
-from llmaccept.report.verdict import Verdict
+from llmaccept.verdict.history import history_path
+from llmaccept.verdict.verdict import Verdict
 
 PINNED = "allure@3.18.0"
 RUN_FILES = f"{OWN}run-"  # those that describe a run as a whole, and are made anew when runs are merged
@@ -82,7 +82,7 @@ def build_page(folder: Folder, verdict: Verdict) -> str | None:
     if (command := _command()) is None:
         return _NO_NODE.format(folder.root)
     run = verdict.run
-    kept_history = history_path(folder, run).with_suffix(".allure.jsonl")
+    kept_history = history_path(folder.history, run).with_suffix(".allure.jsonl")
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         # Each line is marked with its run, so that building a page again adds no night.

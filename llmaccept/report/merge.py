@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from llmaccept.errors import CannotRun
 from llmaccept.report.allure import RUN_FILES
 from llmaccept.report.folder import Folder
-from llmaccept.report.results import Run
 from llmaccept.userfiles import read_json
+from llmaccept.verdict.results import Run
 
 _MUST_AGREE = ("target", "model", "suite", "selection", "shard_count", "strict", "known")
 _LONGEST_SPAN = 20 * 3600  # shards that began further apart belong to different nights

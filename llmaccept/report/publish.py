@@ -7,10 +7,10 @@ import msgspec
 from llmaccept.errors import CannotRun
 from llmaccept.report.allure import build_page, write_run_files
 from llmaccept.report.folder import Folder, write_atomically
-from llmaccept.report.history import History, add_night, history_path, load_history
-from llmaccept.report.results import Run
 from llmaccept.report.summary import as_page, write_summaries
-from llmaccept.report.verdict import Verdict, judge
+from llmaccept.verdict.history import History, history_path, load_history, with_night
+from llmaccept.verdict.results import Run
+from llmaccept.verdict.verdict import Verdict, judge
 
 
 class Published(NamedTuple):
@@ -25,14 +25,14 @@ def publish(run: Run, folder: Folder, allure_page: bool) -> Published:
     if run.results:
         failures = [result.key for result in run.results if result.blocks(run.strict)]
         write_atomically(folder.failures, msgspec.json.encode(failures))
-    path, history = history_path(folder, run), None
+    path, history = history_path(folder.history, run), None
     try:
         history = load_history(path)
     except CannotRun as error:
         run.error = run.error or str(error)
     verdict = judge(run, (history or History()).before(run))
     if history and run.meant_whole and run.target:
-        add_night(path, history, run, verdict.accepted)
+        write_atomically(path, msgspec.json.encode(with_night(history, run, verdict.accepted)))
     write_run_files(folder, verdict)
     # Before Allure, which takes seconds and may be interrupted.
     write_summaries(folder, verdict)

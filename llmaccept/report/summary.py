@@ -13,11 +13,11 @@ from markupsafe import Markup
 
 from llmaccept.quantities import counted
 from llmaccept.report import plots
-from llmaccept.report.causes import by_scenario
 from llmaccept.report.folder import Folder, write_atomically
-from llmaccept.report.results import Result
-from llmaccept.report.verdict import Verdict, describe_slowdown
 from llmaccept.target.mask import printable
+from llmaccept.verdict.causes import by_scenario
+from llmaccept.verdict.results import Result
+from llmaccept.verdict.verdict import Verdict, describe_slowdown
 
 FORMAT = 1
 RUN_AS_A_WHOLE = "The run as a whole"

@@ -10,10 +10,10 @@ from rich.padding import Padding
 from rich.text import Text
 
 from llmaccept.quantities import counted
-from llmaccept.report.causes import Cause
 from llmaccept.report.publish import Published
-from llmaccept.report.verdict import describe_slowdown
 from llmaccept.target.mask import printable
+from llmaccept.verdict.causes import Cause
+from llmaccept.verdict.verdict import describe_slowdown
 
 _MOST_CAUSES, _MOST_EXAMPLES = 40, 4
 _LOG_EVERY = 10.0

@@ -11,11 +11,11 @@ from allure_behave.formatter import AllureFormatter
 from allure_commons.model2 import Attachment, Label, Parameter, StatusDetails, TestStepResult
 from behave.formatter.base import StreamOpener
 
-from llmaccept.report.causes import cause_name, weight_of
 from llmaccept.report.folder import OWN, Folder
-from llmaccept.report.results import Result
 from llmaccept.suite.evidence import Evidence
 from llmaccept.target.mask import Mask
+from llmaccept.verdict.causes import cause_name, weight_of
+from llmaccept.verdict.results import Result
 from llmaccept.wire.rules import RULES
 
 _STATUSES = {"passed": "passed", "warning": "passed", "failed": "failed", "error": "broken"}

@@ -10,13 +10,13 @@ from llmaccept.client.figures import FIGURES, Tally, has_no_token
 from llmaccept.errors import CannotRun, suggestion
 from llmaccept.quantities import counted
 from llmaccept.report import plots
-from llmaccept.report.results import Stat
 from llmaccept.suite.arguments import QUOTED, Kind, unquoted
 from llmaccept.suite.conversation import Conversation
 from llmaccept.suite.phrases import find_phrase
 from llmaccept.suite.stops import Inconclusive, Mismatch, Skip
 from llmaccept.target.file import Target
 from llmaccept.userfiles import plain_name
+from llmaccept.verdict.results import Stat
 from llmaccept.wire.reading import Reading
 
 ERROR_SHARE = "errors"

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from llmaccept import filler
 from llmaccept.client.load import Pace
 from llmaccept.errors import CannotRun
-from llmaccept.report.results import Stat
 from llmaccept.suite.sender import Sender
 from llmaccept.suite.stops import Inconclusive, Mismatch, Skip, Stop, Unreadable
 from llmaccept.target.probes import why_lacking
 from llmaccept.target.server import Server
+from llmaccept.verdict.results import Stat
 from llmaccept.wire.api import Api
 from llmaccept.wire.exchange import Request
 from llmaccept.wire.prompt import Image, Prompt, Turn

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from llmaccept.errors import CannotRun
-from llmaccept.report.known import excuses
-from llmaccept.report.results import Outcome, Problem, Result
 from llmaccept.suite.conversation import Conversation, refusal
 from llmaccept.suite.loading import ROOT
 from llmaccept.suite.matrix import SHOULD, Case
 from llmaccept.suite.phrases import find_phrase
 from llmaccept.suite.stops import Inconclusive, Mismatch, Skip, Unreadable
+from llmaccept.verdict.known import excuses
+from llmaccept.verdict.results import Outcome, Problem, Result
 from llmaccept.wire.reading import Reading
 from llmaccept.wire.rules import Level
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from llmaccept.report.results import case_key, mode_name
 from llmaccept.suite.gherkin import shown
 from llmaccept.suite.internals import row_of
 from llmaccept.suite.loading import CATALOGUE, ROOT
 from llmaccept.suite.phrases import find_phrase
+from llmaccept.verdict.results import case_key, mode_name
 from llmaccept.wire.apis import APIS
 
 MODES = {"unstreamed": False, "streamed": True}

@@ -10,7 +10,6 @@ from behave.tag_expression.parser import TagExpressionError
 
 from llmaccept.errors import CannotRun, suggestion
 from llmaccept.report.folder import Folder
-from llmaccept.report.known import same_name
 from llmaccept.suite.budgets import check_budgets
 from llmaccept.suite.gherkin import Checker, shown
 from llmaccept.suite.loading import CATALOGUE, locate, read_features
@@ -18,6 +17,7 @@ from llmaccept.suite.matrix import Case, expand
 from llmaccept.suite.options import Options
 from llmaccept.target.file import Target
 from llmaccept.userfiles import read_json
+from llmaccept.verdict.known import same_name
 from llmaccept.wire.apis import APIS
 
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from llmaccept.report.folder import Folder
 from llmaccept.report.publish import publish
-from llmaccept.report.results import Run
 from llmaccept.report.terminal import show_verdict
 from llmaccept.suite.matrix import Case
 from llmaccept.suite.options import Options
@@ -17,6 +16,7 @@ from llmaccept.target.bundled import MOCK_NAME, connected
 from llmaccept.target.file import Target
 from llmaccept.target.mask import Mask
 from llmaccept.target.server import Server
+from llmaccept.verdict.results import Run
 
 
 class SuiteRun:

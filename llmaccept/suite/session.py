@@ -12,7 +12,6 @@ from behave.model_type import Status
 
 from llmaccept.client.background import BackgroundClient
 from llmaccept.report.folder import Folder
-from llmaccept.report.results import Result
 from llmaccept.suite.allure_results import Formatter, Writer
 from llmaccept.suite.conversation import Conversation
 from llmaccept.suite.evidence import write_evidence
@@ -25,6 +24,7 @@ from llmaccept.suite.sender import Sender
 from llmaccept.suite.stops import Skip
 from llmaccept.suite.transcript import show_transcript
 from llmaccept.target.server import Server
+from llmaccept.verdict.results import Result
 from llmaccept.wire.apis import APIS
 
 _STATUSES = {"passed": Status.passed, "warning": Status.passed, "failed": Status.failed, "error": Status.error}

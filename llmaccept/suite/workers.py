@@ -10,13 +10,13 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, Self
 
 from llmaccept.errors import CannotRun
-from llmaccept.report.results import Result
 from llmaccept.suite.judgement import blank_result
 from llmaccept.suite.loading import load_runner
 from llmaccept.suite.matrix import Case, expand
 from llmaccept.suite.options import Options
 from llmaccept.suite.session import Session
 from llmaccept.target.server import Server
+from llmaccept.verdict.results import Result
 
 CRASHED = "A worker process crashed."
 

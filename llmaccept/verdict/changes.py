@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from llmaccept.client.figures import FIGURES
-from llmaccept.report.history import Night, outcome_and_causes, series_name
-from llmaccept.report.results import JUDGED, Result, Run, Stat
+from llmaccept.verdict.history import Night, outcome_and_causes, series_name
+from llmaccept.verdict.results import JUDGED, Result, Run, Stat
 
 _RECENT_NIGHTS, _PLOTTED_NIGHTS = 10, 30
 # The figures that are watched, each with the least rise in milliseconds that is more than a scheduler's whim.

@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import dataclass
 
 from llmaccept.quantities import counted
-from llmaccept.report.causes import Cause, group_causes
-from llmaccept.report.changes import Changes, Trend, compare_latency, compare_outcomes
-from llmaccept.report.history import Night
-from llmaccept.report.known import covers
-from llmaccept.report.results import OUTCOMES, Run
+from llmaccept.verdict.causes import Cause, group_causes
+from llmaccept.verdict.changes import Changes, Trend, compare_latency, compare_outcomes
+from llmaccept.verdict.history import Night
+from llmaccept.verdict.known import covers
+from llmaccept.verdict.results import OUTCOMES, Run
 from llmaccept.wire.prompt import CAPABILITIES
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from llmaccept.report.results import Problem, Result, Run
+from llmaccept.verdict.results import Problem, Result, Run
 from llmaccept.wire.rules import RULES
 
 Weight = Literal["error", "failure", "warning", "known"]

@@ -4,13 +4,11 @@ import hashlib
 import re
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 from llmaccept.errors import CannotRun
-from llmaccept.report.folder import Folder, write_atomically
-from llmaccept.report.results import Result, Run
 from llmaccept.userfiles import read_json
+from llmaccept.verdict.results import Result, Run
 
 FORMAT = 1
 MAX_NIGHTS = 1000
@@ -39,9 +37,9 @@ class History(Struct):
         return [night for night in self.nights if night.id != run.id and night.started <= run.started]
 
 
-def history_path(folder: Folder, run: Run) -> Path:
+def history_path(folder: Path, run: Run) -> Path:
     digest = hashlib.sha256(f"{run.target}\n{run.suite}".encode()).hexdigest()[:8]
-    return folder.history / f"{re.sub(r'[^a-z0-9]+', '-', run.target.lower())[:40].strip('-')}-{digest}.json"
+    return folder / f"{re.sub(r'[^a-z0-9]+', '-', run.target.lower())[:40].strip('-')}-{digest}.json"
 
 
 def load_history(path: Path) -> History:
@@ -61,7 +59,7 @@ def outcome_and_causes(result: Result, strict: bool) -> list[str]:
     return [outcome, *sorted({f"{problem.rule} {problem.field}" for problem in failing})]
 
 
-def add_night(path: Path, history: History, run: Run, accepted: bool) -> None:
+def with_night(history: History, run: Run, accepted: bool) -> History:
     """A run that is there already takes its own place again."""
     night = Night(run.id, run.started, accepted)
     if run.whole:
@@ -79,4 +77,4 @@ def add_night(path: Path, history: History, run: Run, accepted: bool) -> None:
     nights = sorted([*(n for n in history.nights if n.id != run.id), night], key=lambda n: n.started)[-MAX_NIGHTS:]
     for old in [each for each in nights if each.outcomes][:-_DETAILED_NIGHTS]:
         old.outcomes, old.excused = {}, {}
-    write_atomically(path, msgspec.json.encode(History(nights=nights)))
+    return History(nights=nights)

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import msgspec
 
-from llmaccept.report.results import Problem, Result, Run
 from llmaccept.target.file import Known
+from llmaccept.verdict.results import Problem, Result, Run
 from llmaccept.wire.rules import RULES
 
 # A broken reply or an open server is never the lesser fault for which a scenario was excused.
