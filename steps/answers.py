@@ -1,12 +1,12 @@
 """What a reply says."""
 
-import re
 from collections.abc import Iterator
 from typing import Literal
 
 from llmaccept.api import Conversation, Inconclusive, Mismatch, expect, quote, step
 from llmaccept.errors import CannotRun
 from llmaccept.quantities import Bound, within
+from llmaccept.suite.patterns import Pattern
 from llmaccept.suite.phrases import InnerStep
 from llmaccept.suite.values import folded
 
@@ -59,15 +59,15 @@ def compare_text(
 
 @step("the {part} {relation} {pattern}")
 def match_text(
-    talk: Conversation, part: Part, relation: Literal["matches", "does not match"], pattern: re.Pattern[str]
+    talk: Conversation, part: Part, relation: Literal["matches", "does not match"], pattern: Pattern
 ) -> None:
     r"""Then the answer matches "\d{4}"
     Then the answer does not match "(?i)as an ai"
     # A regular expression, found anywhere, in which letter case counts.
     """
     for text in _texts(talk, part):
-        holds = bool(pattern.search(text)) == (relation == "matches")
-        expect(holds, f"that the {part} {relation} {pattern.pattern}", quote(text, 300))
+        holds = pattern.is_in(text) == (relation == "matches")
+        expect(holds, f"that the {part} {relation} {pattern.text}", quote(text, 300))
 
 
 @step("the {part} is not empty")

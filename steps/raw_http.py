@@ -11,6 +11,7 @@ from llmaccept.client.endpoint import check_header
 from llmaccept.client.load import Pace
 from llmaccept.errors import CannotRun
 from llmaccept.quantities import Bound, within
+from llmaccept.suite.patterns import Pattern
 from llmaccept.suite.values import check_field
 from llmaccept.target.credentials import names_credential
 from llmaccept.target.file import VARIABLE, expanded
@@ -201,14 +202,14 @@ def response_header(talk: Conversation, name: str, text: str = "") -> None:
 
 
 @step("the response header {name} (does not exist|matches {pattern})")
-def response_header_absent_or_matching(talk: Conversation, name: str, pattern: re.Pattern[str] | None = None) -> None:
+def response_header_absent_or_matching(talk: Conversation, name: str, pattern: Pattern | None = None) -> None:
     """Then the response header "x-powered-by" does not exist
     Then the response header "x-request-id" matches "^req_"
     """
     for reading in talk.responses():
         value = reading.exchange.response.header(name.lower())
         if pattern:
-            expect(value is not None and pattern.search(value), f"a header {name} like {pattern.pattern}", quote(value))
+            expect(value is not None and pattern.is_in(value), f"a header {name} like {pattern.text}", quote(value))
         else:
             expect(value is None, f"no header {name}", quote(value))
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, NewType, get_args, get_origin
 
 from llmaccept import quantities
 from llmaccept.errors import suggestion
+from llmaccept.suite.patterns import Pattern
 from llmaccept.userfiles import plain_name
 from llmaccept.wire.shape import parse_json
 
@@ -43,13 +44,6 @@ def _value(text: str) -> Any:
     return _json(text.lower() if text.isalpha() else text if '"' in text else re.sub("[“”]", '"', text))
 
 
-def _regex(text: str) -> re.Pattern[str]:
-    try:
-        return re.compile(text)
-    except re.error as error:
-        raise ValueError(f"this is not a regular expression ({error})") from None
-
-
 def _percentile(text: str) -> float:
     percent = 50.0 if text.lower() == "median" else float(re.sub(r"[^\d.]", "", text))
     if not 0 < percent <= 100:
@@ -76,7 +70,7 @@ KINDS: dict[Any, Kind] = {
     Duration: Kind(quantities.DURATION, quantities.milliseconds),
     Percentile: Kind(r"median|\d+(?:\.\d+)?(?:st|nd|rd|th)\s+percentile|p\d+(?:\.\d+)?", _percentile),
     Value: Kind(rf"{QUOTED}|-?\d+(?:\.\d+)?|true|false|null|\[.*\]|\{{.*\}}", _value, _json),
-    re.Pattern[str]: Kind(QUOTED, lambda text: _regex(text[1:-1]), _regex),
+    Pattern: Kind(QUOTED, lambda text: Pattern(text[1:-1]), Pattern),
     Path: Kind(QUOTED, lambda text: Path(text[1:-1].replace("\\", "/"))),
 }
 

@@ -15,6 +15,7 @@ import behave
 from behave.matchers import Matcher, register_step_matcher_class
 from behave.model_type import Argument
 
+from llmaccept.errors import CannotRun
 from llmaccept.suite.arguments import Kind, Table, kind_of
 from llmaccept.suite.conversation import Conversation
 from llmaccept.suite.stops import Inconclusive, Skip
@@ -96,6 +97,8 @@ def step(pattern: str, *, alone: bool = False, columns: tuple[str, ...] = ()) ->
     """Define a step for any keyword. A scenario with a step that must run `alone` runs last, beside no other."""
 
     def define(function: F) -> F:
+        if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
+            raise TypeError(f'the step "{pattern}" would never run its body: it must not be async, nor yield')
         phrase = Phrase(pattern, function, alone, columns)
 
         @wraps(function)
@@ -111,6 +114,8 @@ def step(pattern: str, *, alone: bool = False, columns: tuple[str, ...] = ()) ->
             except AssertionError as failure:
                 failure.args = (talk.server.mask.text(str(failure)),)
                 raise
+            except SystemExit:
+                raise CannotRun("A step must not end the program.") from None
 
         VOCABULARY.setdefault(pattern, phrase)
         behave.use_step_matcher("llmaccept")

@@ -1,5 +1,7 @@
 """The ways in which a step ends its scenario early."""
 
+from llmaccept.wire.rules import RULES
+
 
 class Stop(AssertionError):
     """An AssertionError, so that Behave shows no traceback."""
@@ -9,9 +11,10 @@ class Mismatch(Stop):
     """The server did not do as the scenario says. With a rule, it counts as that rule's finding."""
 
     def __init__(self, expected: str, got: str, rule: str = "", field: str = "") -> None:
-        super().__init__(f"{field + ': ' if field else ''}expected {expected}, got {got}")
-        self.rule = rule
-        self.field = field
+        # A name of the user's own is no rule, and only labels the message.
+        self.rule, self.field = (rule, str(field)) if rule in RULES else ("", "")
+        labels = "".join(f"{label}: " for label in ("" if self.rule else rule, field) if label)
+        super().__init__(f"{labels}expected {expected}, got {got}")
 
 
 class Unreadable(Stop):
