@@ -86,7 +86,7 @@ def test_replay_finds_a_leak_and_keeps_a_failed_runs_output(tmp_path):
     with mock("--fault", "leaked-markup") as url:
         replay = ["replay", "--payload", payload, "--url", f"{url}/v1/messages", "--output-dir", "out"]
         leaked = command(*replay, "--repeat", 2, "--concurrency", 2, "--stagger-s", 0.01, cwd=tmp_path)
-        own_output = command(*replay, "--payload", "out/run_001.exchange.json", cwd=tmp_path)
+        own_output = command("replay", "--payload", "out/run_001.exchange.json", *replay[3:], cwd=tmp_path)
         assert own_output.returncode == 2 and (tmp_path / "out" / "run_001.exchange.json").exists()
         refused = command(*replay, "--model", "other", cwd=tmp_path)
         nightly = run(tmp_path, feature(tmp_path, 'When I replay "incident.json" 2 times, 2 at once'), "--url", url)

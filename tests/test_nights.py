@@ -142,9 +142,8 @@ def test_the_grid_tells_a_failure_from_a_scenario_that_could_not_run():
 
 def test_history_is_bounded():
     old = [Night(str(n), n, True, outcomes={"a": ["passed"]}) for n in range(history.MAX_NIGHTS)]
-    nights = history.with_night(
-        history.History(nights=old), Run(id="new", started=10**6, results=[result()]), True
-    ).nights
+    tonight = Run(id="new", started=10**6, results=[result()])
+    nights = history.with_night(history.History(nights=old), tonight, True).nights
     assert (len(nights), nights[-1].id, sum(bool(night.outcomes) for night in nights)) == (history.MAX_NIGHTS, "new", 3)
 
 

@@ -1,14 +1,12 @@
 """The `llmaccept` command. Each command's module is imported only when it runs, so that `--help` is quick."""
 
-import sys
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
 
-from llmaccept.errors import CannotRun
+from llmaccept.cli.command import Command
 from llmaccept.quantities import Seconds
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -39,25 +37,12 @@ def main() -> None:
 
 
 def _command(name: str, description: str, *parameters: Decorator) -> None:
-    """Declare a command that calls `main` in the module of its name."""
+    def declared() -> None: ...
 
-    def call(**values: Any) -> None:
-        try:
-            status = import_module(f"llmaccept.cli.{name}").main(**values)
-        except CannotRun as error:
-            click.echo(f"Error: {error}", err=True)
-            status = 2
-        except OSError as error:
-            if not error.filename:
-                raise
-            click.echo(f"Error: cannot use {error.filename}: {error.strerror}.", err=True)
-            status = 2
-        sys.exit(status)
-
-    command: Callable[..., Any] = call
+    command: Callable[..., Any] = declared
     for parameter in reversed(parameters):
         command = parameter(command)
-    main.command(name, help=description)(command)
+    main.command(name, Command, help=description)(command)
 
 
 option = click.option

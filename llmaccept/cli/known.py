@@ -21,6 +21,8 @@ from llmaccept.yaml_nodes import compose
 
 def main(target: Path, out: Path, reason: str | None) -> int:
     described, run = read_yaml(target, Target), read_json(Folder(out).results, Run)
+    if not run.finished:
+        raise CannotRun(f"The run in {out} has not finished.")
     if run.target != (described.name or target.stem):
         raise CannotRun(f"The results in {out} are for {run.target}. Run with --target {target} first.")
     listed = {entry.title for entry in described.known}
@@ -30,7 +32,7 @@ def main(target: Path, out: Path, reason: str | None) -> int:
     if entries:
         saved, text = read_bytes(target), _with_entries(read_text(target), entries, described.known)
         text = text.replace("\n", "\r\n") if b"\r\n" in saved else text
-        write_atomically(target.resolve(), (BOM_UTF8 if saved.startswith(BOM_UTF8) else b"") + text.encode())
+        write_atomically({target.resolve(): (BOM_UTF8 if saved.startswith(BOM_UTF8) else b"") + text.encode()})
     print(f"Added {counted(len(entries), 'known failure')} to {target}.")
     return 0
 

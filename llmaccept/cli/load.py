@@ -19,7 +19,7 @@ from llmaccept.client.figures import timed_fault
 from llmaccept.client.load import Pace, drive, short_collections
 from llmaccept.errors import CannotRun, suggestion
 from llmaccept.quantities import Seconds, milliseconds
-from llmaccept.report.folder import write_atomically
+from llmaccept.report.folder import Folder
 from llmaccept.report.load import LoadReport
 from llmaccept.report.summary import render
 from llmaccept.report.terminal import progress, say
@@ -72,6 +72,23 @@ class _Options:
 
 def main(**values: Any) -> int:
     options = _Options(**values)
+    with (folder := Folder(options.out)).locked("load"):
+        _clear(folder)
+        return _measure(options, folder)
+
+
+def note_usage_error(out: Path, _message: str, _words: list[str]) -> None:
+    if out.is_dir():
+        with (folder := Folder(out)).locked("load"):
+            _clear(folder)
+
+
+def _clear(folder: Folder) -> None:
+    for old in ("load.json", "load.html"):
+        (folder.root / old).unlink(missing_ok=True)
+
+
+def _measure(options: _Options, folder: Folder) -> int:
     if options.poisson and not options.rate:
         raise CannotRun("--poisson needs --rate.")
     if options.prompts and options.prompt_tokens:
@@ -83,22 +100,24 @@ def main(**values: Any) -> int:
         raise CannotRun("--budget names the same figure twice.")
     if options.no_stream and budgets.keys() - {"total_ms"}:
         raise CannotRun("With --no-stream, only the total time can have a budget.")
-    for folder in filter(None, (options.out, options.save_exchanges)):
-        folder.mkdir(parents=True, exist_ok=True)
-    for old in ("load.json", "load.html"):
-        (options.out / old).unlink(missing_ok=True)
+    saved = Folder(options.save_exchanges) if options.save_exchanges else None
+    if saved:
+        saved.root.mkdir(parents=True, exist_ok=True)
     with connected(target, first_api_only=True) as server, short_collections():
         apis = server.apis if options.apis else server.apis[:1]
         report = LoadReport(target.name or MOCK_NAME, apis, server.mask, budgets)
         requests = endless_requests(server, apis, texts, options.max_tokens, stream=not options.no_stream)
-        asyncio.run(_Measurement(options, server, report).run(requests))
+        asyncio.run(_Measurement(options, server, report, saved).run(requests))
     facts = msgspec.json.encode(report.as_json())
-    write_atomically(options.out / "load.json", facts)
-    write_atomically(options.out / "load.html", render("load.html.jinja", report=report))
+    page = folder.root / "load.html"
+    folder.replace({folder.root / "load.json": facts})
+    folder.replace({page: render("load.html.jinja", report=report)})
     if options.as_json:
         print(facts.decode())
     else:
-        _show(report, options.out / "load.html")
+        _show(report, page)
+    if error := folder.write_error or (saved and saved.write_error):
+        raise CannotRun(error)
     return 0 if report.clean else 1
 
 
@@ -113,8 +132,9 @@ def _budget(text: str) -> tuple[str, float]:
 
 
 class _Measurement:
-    def __init__(self, options: _Options, server: Server, report: LoadReport) -> None:
+    def __init__(self, options: _Options, server: Server, report: LoadReport, saved: Folder | None) -> None:
         self.options = options
+        self.saved = saved
         self.server = server
         self.report = report
         self.started = 0.0
@@ -154,10 +174,10 @@ class _Measurement:
     def _take(self, reading: Reading) -> str:
         fault = timed_fault(reading)
         self.report.add(reading, fault)
-        if folder := self.options.save_exchanges:
+        if (folder := self.saved) and not folder.write_error:
             masked = self.server.mask.exchange(reading.exchange, reading.reply, is_error=fault is not None)
             started = masked.timing.started_unix_ns if masked.timing else 0
-            (folder / f"{started}-{self.report.tally.requests}.json").write_bytes(encode_exchange(masked))
+            folder.write(folder.root / f"{started}-{self.report.tally.requests}.json", encode_exchange(masked))
         return "errors" if fault else "answered"
 
 
@@ -171,4 +191,5 @@ def _show(report: LoadReport, page: Path) -> None:
         Console().print(table, "")
     for line in report.lines():
         say(line)
-    say(f"Report: {page.resolve()}")
+    if page.exists():
+        say(f"Report: {page.resolve()}")

@@ -11,6 +11,7 @@ from llmaccept.client.figures import FIGURES
 from llmaccept.client.load import Pace, drive
 from llmaccept.errors import CannotRun
 from llmaccept.quantities import Seconds
+from llmaccept.report.folder import Folder
 from llmaccept.target.file import Target
 from llmaccept.target.server import Server
 from llmaccept.userfiles import read_json
@@ -44,21 +45,14 @@ def main(
     server = Server(target, api_key, exact_path=True)
     api, request = _request(server, payload, settings)
     server.mask.add_credentials(request)
-    output_dir.mkdir(parents=True, exist_ok=True)
-    earlier = [path for path in output_dir.iterdir() if _OWN_FILE.fullmatch(path.name)]
-    if any(payload.samefile(path) for path in earlier):
-        raise CannotRun(f"This replay would replace {payload}. Move that file, or give another --output-dir.")
-    for path in earlier:
-        path.unlink()
+    folder = Folder(output_dir)
     opening = {"url": server.mask.secrets(url), "payload": str(payload), **_describe(api, request)}
-    print(json.dumps(opening | {"repeat": repeat, "concurrency": concurrency}, ensure_ascii=False), flush=True)
-
     requests = [Request(request.method, request.path, request.headers, request.body) for _ in range(repeat)]
     names = {id(each): f"run_{index:03d}" for index, each in enumerate(requests)}
     clean: list[bool] = []
 
     def take(reading: Reading) -> None:
-        line = _record(names[id(reading.exchange.request)], reading, server, output_dir)
+        line = _record(names[id(reading.exchange.request)], reading, server, folder)
         clean.append(not (reading.fault or line["first_marker_excerpt"]))
         print(json.dumps(line, ensure_ascii=False), flush=True)
 
@@ -67,8 +61,21 @@ def main(
             pace = Pace(concurrency, rate=1 / stagger_s if stagger_s else None)
             await drive(lambda each, _queued: client.send(each), requests, pace, take, route=Route(api, "generate"))
 
-    asyncio.run(replay())
+    with folder.locked("replay"):
+        _clear(output_dir, payload)
+        print(json.dumps(opening | {"repeat": repeat, "concurrency": concurrency}, ensure_ascii=False), flush=True)
+        asyncio.run(replay())
+    if folder.write_error:
+        raise CannotRun(folder.write_error)
     return 0 if all(clean) else 1
+
+
+def _clear(output_dir: Path, payload: Path) -> None:
+    earlier = [path for path in output_dir.iterdir() if _OWN_FILE.fullmatch(path.name)]
+    if any(payload.samefile(path) for path in earlier):
+        raise CannotRun(f"This replay would replace {payload}. Move that file, or give another --output-dir.")
+    for path in earlier:
+        path.unlink()
 
 
 def _request(server: Server, payload: Path, settings: dict[str, Any]) -> tuple[Api, Request]:
@@ -104,14 +111,14 @@ def _describe(api: Api, request: Request) -> Json:
     }
 
 
-def _record(name: str, reading: Reading, server: Server, folder: Path) -> Json:
+def _record(name: str, reading: Reading, server: Server, folder: Folder) -> Json:
     """Write a run's files, and return its line."""
     mask, reply, timing = server.mask, reading.reply, reading.timing
     masked = mask.exchange(reading.exchange, reply, is_error=bool(reading.refusal or reading.spoiled_by))
     raw, text = masked.response.body.decode(errors="replace"), reply.first.reasoning + reply.text
-    (folder / f"{name}.raw.txt").write_bytes(masked.response.body)
-    (folder / f"{name}.text.txt").write_bytes(mask.data(text.encode()))
-    (folder / f"{name}.exchange.json").write_bytes(encode_exchange(masked))
+    folder.write(folder.root / f"{name}.raw.txt", masked.response.body)
+    folder.write(folder.root / f"{name}.text.txt", mask.data(text.encode()))
+    folder.write(folder.root / f"{name}.exchange.json", encode_exchange(masked))
     written = "\n".join(text for choice in reply.choices for _, text in generated_texts(choice)) or raw
     written = mask.data(written.encode()).decode()
     # DSML counts even if the payload quotes it: a captured incident often holds an earlier leak in its history.

@@ -7,6 +7,8 @@ from typing import Any
 from llmaccept.errors import CannotRun
 from llmaccept.mock.faults import find_fault
 from llmaccept.quantities import counted
+from llmaccept.report.folder import Folder
+from llmaccept.report.publish import publish_failure
 from llmaccept.report.terminal import progress, say
 from llmaccept.suite.loading import load_runner
 from llmaccept.suite.options import Options
@@ -31,8 +33,6 @@ def main(
     **settings: Any,
 ) -> int:
     options = Options(Naming(target, url, model, apis, api_key_env), allure_page=not no_allure, **settings)
-    if options.fault:
-        find_fault(options.fault)
     if options.rerun_failed:
         last_failures(options)  # before the last report is cleared away
     if dry_run:
@@ -44,11 +44,19 @@ def main(
         run.record.error = str(error)
     except KeyboardInterrupt:
         run.record.interrupted = True
+    except SystemExit:
+        run.record.error = "A step or its module ended the program."
     except Exception as error:  # a fault of ours must not lose the results so far
         run.record.error = f"llmaccept itself failed: {type(error).__name__}: {error}"
         run.finish()
         raise
     return run.finish()
+
+
+def note_usage_error(out: Path, message: str, words: list[str]) -> None:
+    if "--dry-run" not in words:
+        with (folder := Folder(out)).locked():
+            publish_failure(folder, message)
 
 
 def _execute(run: SuiteRun) -> None:
@@ -58,7 +66,7 @@ def _execute(run: SuiteRun) -> None:
     server, cases = run.prepare(runner, target)
     say(f"Running {counted(len(cases), 'scenario')} on {run.record.target}: {', '.join(server.apis)}", stderr=True)
     shared = [case for case in cases if not case.alone] if options.jobs > 1 else []
-    workers = Workers(min(options.jobs, len(shared)), paths, server, options)
+    workers = Workers(min(options.jobs, len(shared)), paths, server, options, run.folder)
     with progress(len(cases), "scenarios") as advance:
 
         def report(result: Result) -> None:
@@ -68,11 +76,13 @@ def _execute(run: SuiteRun) -> None:
 
         with workers:
             workers.run(shared, report)
-        with closing(Session(runner, server, options, report)) as session:
+        with closing(Session(runner, server, options, run.folder, report)) as session:
             session.play(cases[len(shared) :])
 
 
 def _list_cases(options: Options) -> int:
+    if options.fault:
+        find_fault(options.fault)
     target = options.naming.load()
     runner = load_runner(options.paths or default_paths(target))
     cases = Plan(runner, target, options).cases(target.apis or list(APIS))

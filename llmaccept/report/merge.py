@@ -1,7 +1,6 @@
 """Shards merged into one run."""
 
 import hashlib
-import shutil
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,12 +11,20 @@ from llmaccept.report.folder import Folder
 from llmaccept.userfiles import read_json
 from llmaccept.verdict.results import Run
 
-_MUST_AGREE = ("target", "model", "suite", "selection", "shard_count", "strict", "known")
+_MUST_AGREE = {
+    **{name: name for name in ("target", "model", "suite", "selection")},
+    "shard_count": "number of shards",
+    "strict": "use of --strict",
+    "known": "known failures",
+    "block_on_slowdown": "block_on_slowdown",
+    "address_digest": "server's address",
+    "scenarios_digest": "scenarios",
+}
 _LONGEST_SPAN = 20 * 3600  # shards that began further apart belong to different nights
 
 
 def merge_into(folder: Folder, paths: list[Path]) -> Run:
-    """A folder without results counts as a missing shard, so that a job that died cannot pass unseen."""
+    """A source without results counts as a missing shard, so that a job that died cannot pass unseen."""
     sources = list({path.resolve(): Folder(path) for path in paths}.values())
     present = [source for source in sources if source.results.is_file()]
     if not present:
@@ -27,13 +34,12 @@ def merge_into(folder: Folder, paths: list[Path]) -> Run:
         absent = next(source for source in sources if source not in present)
         raise CannotRun(f"There is no results.json in {absent.root}.")
     others = [source for source in present if source.root.resolve() != folder.root.resolve()]
-    if len(others) == len(present):
-        folder.clear()
+    folder.allure_page.unlink(missing_ok=True)
     folder.allure_results.mkdir(exist_ok=True)
     for source in others:
         for path in source.own_allure_files():
             if not path.name.startswith(RUN_FILES):
-                shutil.copyfile(path, folder.allure_results / path.name)
+                folder.write(folder.allure_results / path.name, path.read_bytes())
     return run
 
 
@@ -41,10 +47,10 @@ def _merged(runs: list[Run]) -> Run:
     if len(runs) == 1:
         return replace(runs[0], merged=True)
     # A shard that could not reach the server knows little about it.
-    sound = [run for run in runs if not run.error] or runs[:1]
-    for name in _MUST_AGREE:
+    sound = [run for run in runs if run.finished and not run.error] or runs[:1]
+    for name, title in _MUST_AGREE.items():
         if any(getattr(run, name) != getattr(sound[0], name) for run in sound):
-            raise CannotRun(f"These are not shards of one run: they differ in their {name.replace('_', ' ')}.")
+            raise CannotRun(f"These are not shards of one run: they differ in their {title}.")
     shards = sorted(shard for run in runs for shard in run.shards or [1])
     if len(set(shards)) < len(shards):
         raise CannotRun("These are not the shards of one run: the same part of the suite is there twice.")
@@ -64,6 +70,8 @@ def _merged(runs: list[Run]) -> Run:
         merged=True,
         planned=sum(run.planned for run in runs),
         interrupted=any(run.interrupted for run in runs),
+        finished=all(run.finished for run in runs),
+        write_error=next((run.write_error for run in runs if run.write_error), ""),
         error=" ".join(dict.fromkeys(errors)),
         probe_requests=sum(run.probe_requests for run in runs),
         probe_tokens=sum(run.probe_tokens for run in runs),

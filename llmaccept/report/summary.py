@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from datetime import UTC, datetime
 from functools import cache
+from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
@@ -13,7 +14,7 @@ from markupsafe import Markup
 
 from llmaccept.quantities import counted
 from llmaccept.report import plots
-from llmaccept.report.folder import Folder, write_atomically
+from llmaccept.report.folder import Folder
 from llmaccept.target.mask import printable
 from llmaccept.verdict.causes import by_scenario
 from llmaccept.verdict.results import Result
@@ -23,11 +24,13 @@ FORMAT = 1
 RUN_AS_A_WHOLE = "The run as a whole"
 
 
-def write_summaries(folder: Folder, verdict: Verdict) -> None:
-    write_atomically(folder.root / "summary.json", msgspec.json.format(msgspec.json.encode(as_json(verdict))))
-    write_atomically(folder.root / "junit.xml", as_junit(verdict))
-    write_atomically(folder.root / "summary.md", render("summary.md.jinja", verdict=verdict))
-    write_atomically(folder.summary, as_page(verdict, has_allure=False))
+def summaries(folder: Folder, verdict: Verdict) -> dict[Path, bytes | str]:
+    return {
+        folder.root / "summary.json": msgspec.json.format(msgspec.json.encode(as_json(verdict))),
+        folder.root / "junit.xml": as_junit(verdict),
+        folder.root / "summary.md": render("summary.md.jinja", verdict=verdict),
+        folder.summary: as_page(verdict, has_allure=False),
+    }
 
 
 def as_page(verdict: Verdict, has_allure: bool, linked: bool = True) -> str:
@@ -47,7 +50,7 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
         "model": run.model,
         "apis": run.apis,
         "full": run.whole,
-        "incomplete": run.interrupted or bool(run.error) or (run.merged and bool(run.missing_shards)),
+        "incomplete": run.cut_short or bool(run.error) or (run.merged and bool(run.missing_shards)),
         "judged": verdict.judged,
         "counts": verdict.counts,
         "requests": verdict.requests,

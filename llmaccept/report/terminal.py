@@ -10,10 +10,10 @@ from rich.padding import Padding
 from rich.text import Text
 
 from llmaccept.quantities import counted
-from llmaccept.report.publish import Published
+from llmaccept.report.folder import Folder
 from llmaccept.target.mask import printable
 from llmaccept.verdict.causes import Cause
-from llmaccept.verdict.verdict import describe_slowdown
+from llmaccept.verdict.verdict import Verdict, describe_slowdown
 
 _MOST_CAUSES, _MOST_EXAMPLES = 40, 4
 _LOG_EVERY = 10.0
@@ -66,16 +66,15 @@ def progress(total: int | None, noun: str) -> Iterator[Callable[[str], None]]:
         yield advance
 
 
-def show_verdict(published: Published) -> None:
-    verdict, folder, note = published
+def show_verdict(verdict: Verdict, folder: Folder) -> None:
     # The worst comes last, next to the verdict, where a terminal leaves the reader.
     for cause in reversed(verdict.causes[:_MOST_CAUSES]):
-        _show_cause(cause, published)
+        _show_cause(cause, folder)
     if len(verdict.causes) > _MOST_CAUSES:
         say(f"\nThe summary has {len(verdict.causes) - _MOST_CAUSES} more causes.")
     say(f"\n{verdict.headline}", "bold green" if verdict.accepted else "bold red")
     for reason in verdict.reasons:
-        say(reason, "red", 2, stderr=reason == verdict.run.error)
+        say(reason, "red", 2, stderr=reason in (verdict.run.error, verdict.run.write_error))
     changes = verdict.changes
     moved = {
         "newly failing": changes.newly_failing,
@@ -91,14 +90,16 @@ def show_verdict(published: Published) -> None:
     if verdict.run.results:
         say(verdict.scope, indent=2)
         say(verdict.spent, indent=2)
-    if note:
-        say(note, "yellow")
+
+
+def show_pages(folder: Folder) -> None:
     if folder.allure_page.exists():
         say(f"Allure: {folder.allure_page.resolve()}")
-    say(f"Report: {folder.summary.resolve()}")
+    if folder.summary.exists():
+        say(f"Report: {folder.summary.resolve()}")
 
 
-def _show_cause(cause: Cause, published: Published) -> None:
+def _show_cause(cause: Cause, folder: Folder) -> None:
     label, colour = _LABELS[cause.weight]
     where = f"{counted(len(cause.hits), 'scenario')} on {', '.join(cause.apis)}"
     about = f" ({cause.rule + ', ' if cause.rule else ''}{where})"
@@ -120,4 +121,4 @@ def _show_cause(cause: Cause, published: Published) -> None:
     for result, problem in examples[:1]:
         say(f"first in {result.location} [{result.api}, {result.mode}]{problem.step and ': ' + problem.step}", "dim", 2)
         if problem.evidence:
-            say(f"  evidence: {published.folder.allure_results / problem.evidence}", "dim")
+            say(f"  evidence: {folder.allure_results / problem.evidence}", "dim")

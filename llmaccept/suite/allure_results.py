@@ -43,12 +43,12 @@ class Writer:
         result.parameters += [Parameter(name, value, excluded=True) for name, value in evidence.figures.items()]
         result.attachments += [Attachment(*attachment) for attachment in evidence.attachments]
         data = attrs.asdict(result, filter=lambda _, value: bool(value) or value is False)
-        (self.folder.allure_results / f"{OWN}{result.uuid}-result.json").write_bytes(msgspec.json.encode(data))
+        self.folder.write(self.folder.allure_results / f"{OWN}{result.uuid}-result.json", msgspec.json.encode(data))
 
     @allure_commons.hookimpl  # type: ignore[untyped-decorator]
     def report_attached_data(self, body: str | bytes, file_name: str) -> None:
         data = body.encode(errors="replace") if isinstance(body, str) else body
-        (self.folder.allure_results / f"{OWN}{file_name}").write_bytes(self.mask.data(data))
+        self.folder.write(self.folder.allure_results / f"{OWN}{file_name}", self.mask.data(data))
 
     @allure_commons.hookimpl  # type: ignore[untyped-decorator]
     def report_attached_file(self, source: str, file_name: str) -> None:

@@ -37,7 +37,7 @@ def write_evidence(folder: Folder, talk: Conversation, shown: list[Shown]) -> Ev
 
     def attach(title: str, suffix: str, media_type: str, data: bytes) -> str:
         attachments.append(Attachment(title, f"{stem}-{len(attachments)}-attachment.{suffix}", media_type))
-        (folder.allure_results / attachments[-1].file).write_bytes(data)
+        folder.write(folder.allure_results / attachments[-1].file, data)
         return attachments[-1].file
 
     telling = {id(reading) for _, reading in shown}

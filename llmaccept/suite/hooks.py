@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -39,12 +40,15 @@ class Hooks:
     def before_all(self, context: Any) -> None:
         runner = runner_of(context)
         self._take_over_allure(runner)
-        run = self._run = SuiteRun(_options(context.config))
+        try:
+            run = self._run = SuiteRun(_options(context.config))
+        except CannotRun as error:
+            raise SystemExit(f"Error: {error}") from None
         features: list[Any] = []
         try:
-            self._check_input(context.config.userdata)
+            self._check_input(context.config)
             server, cases = run.prepare(runner, run.load_target())
-            session = Session(runner, server, run.options, run.record.results.append)
+            session = Session(runner, server, run.options, run.folder, run.record.results.append)
             run.resources.callback(session.close)
             features = list(session.features(cases, one_by_one=False))
         except CannotRun as error:
@@ -66,8 +70,11 @@ class Hooks:
 
     after_all.capture = False  # type: ignore[attr-defined]  # or Behave swallows the verdict
 
-    def _check_input(self, userdata: Any) -> None:
-        for name, value in userdata.items():
+    def _check_input(self, config: Any) -> None:
+        for name, count in Counter(name for name, _ in config.userdata_defines or ()).items():
+            if count > 1:
+                raise CannotRun(f"-D {name} is given twice.{' Write -D api=chat,messages.' if name == 'api' else ''}")
+        for name, value in config.userdata.items():
             if name not in _NAMES and not name.startswith(("behave.", "AllureFormatter.")):
                 raise CannotRun(f'There is no -D name "{name}".{suggestion(name, _NAMES)}')
             if name in ("target", "model") and not value.strip():

@@ -1,5 +1,6 @@
 """What a run will do, worked out and checked before any request is sent."""
 
+import hashlib
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -47,6 +48,16 @@ class Plan:
     def cases(self, apis: list[str]) -> list[Case]:
         index, count = self.options.shard or (1, 1)
         return [case for case in self.selected(apis) if count == 1 or case.shard(count) == index]
+
+    def digest(self) -> str:
+        """Of every selected scenario and its steps, in whichever shard."""
+        scenarios = {(case.feature, case.name): case.scenario for case in self.selected(list(APIS))}
+        steps = [
+            (name, step.name, str(step.text), [row.cells for row in step.table or ()])
+            for name in sorted(scenarios)
+            for step in scenarios[name].all_steps
+        ]
+        return hashlib.sha256(repr(steps).encode()).hexdigest()[:16]
 
 
 def last_failures(options: Options) -> set[str]:

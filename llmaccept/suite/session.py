@@ -54,12 +54,14 @@ class CaseScenario(Scenario):  # type: ignore[misc]
 
 
 class Session:
-    def __init__(self, runner: Any, server: Server, options: Options, report: Callable[[Result], None]) -> None:
+    def __init__(
+        self, runner: Any, server: Server, options: Options, folder: Folder, report: Callable[[Result], None]
+    ) -> None:
         self.runner = runner
         self.server = server
         self.options = options
         self.report = report
-        self.folder = Folder(options.out)
+        self.folder = folder
         self.client = BackgroundClient(server.endpoint)
         self.sender = Sender(server, self.client)
         self.liveness = Liveness(server, self.client)

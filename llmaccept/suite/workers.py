@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, Self
 
 from llmaccept.errors import CannotRun
+from llmaccept.report.folder import Folder
 from llmaccept.suite.judgement import blank_result
 from llmaccept.suite.loading import load_runner
 from llmaccept.suite.matrix import Case, expand
@@ -24,9 +25,10 @@ CRASHED = "A worker process crashed."
 class Workers:
     """Start them before any thread: on Linux they are forked, which saves loading everything again."""
 
-    def __init__(self, count: int, paths: tuple[str, ...], server: Server, options: Options) -> None:
+    def __init__(self, count: int, paths: tuple[str, ...], server: Server, options: Options, folder: Folder) -> None:
         context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
         self._server = server
+        self._folder = folder
         self._processes: dict[Any, Any] = {}
         for _ in range(count):
             ours, theirs = context.Pipe()
@@ -62,13 +64,14 @@ class Workers:
             for connection in ready:
                 case = busy.pop(connection)
                 try:
-                    result, probed, requests, tokens = connection.recv()
+                    result, probed, requests, tokens, write_error = connection.recv()
                 except (EOFError, OSError):
                     report(blank_result(case, "error", CRASHED))
                     continue
                 server.probed |= probed
                 server.probe_requests += requests
                 server.probe_tokens += tokens
+                self._folder.write_error = self._folder.write_error or write_error
                 assign(connection)
                 report(result)
         if waiting:
@@ -85,6 +88,7 @@ def _work(
     runner = load_runner(paths)
     by_position = {case.position: case for case in expand(runner.features, server.apis)}
     results: list[Result] = []
+    folder = Folder(options.out)
 
     def assigned() -> Iterator[Case]:
         with suppress(EOFError, OSError):
@@ -93,7 +97,9 @@ def _work(
                 server.probe_requests = server.probe_tokens = 0
                 yield by_position[position]
                 # Only now is the case's Allure result on disk.
-                connection.send((results.pop(), server.probed, server.probe_requests, server.probe_tokens))
+                connection.send(
+                    (results.pop(), server.probed, server.probe_requests, server.probe_tokens, folder.write_error)
+                )
 
-    with closing(Session(runner, server, options, results.append)) as session:
+    with closing(Session(runner, server, options, folder, results.append)) as session:
         session.play(assigned())

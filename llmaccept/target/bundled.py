@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from llmaccept.errors import CannotRun
+from llmaccept.mock.faults import find_fault
 from llmaccept.mock.process import MockProcess
 from llmaccept.quantities import Seconds
 from llmaccept.target.discovery import discover
@@ -22,7 +23,7 @@ def connected(target: Target, fault: str | None = None, first_api_only: bool = F
             raise CannotRun('--fault is for the bundled mock. Start another with "llmaccept mock --fault NAME".')
         yield _discovered(Server(target), first_api_only)
         return
-    mock = MockProcess(fault)
+    mock = MockProcess(fault and find_fault(fault).name)
     try:
         target.url, target.apis = mock.url(), target.apis or list(APIS)
         target.has, target.idle_timeout = dict.fromkeys(CAPABILITIES, True), Seconds(5)

@@ -125,9 +125,18 @@ class Naming:
                 target.tokenizer = str(folder / target.tokenizer)
         elif target.url:
             # Reports must not hold the address, yet two servers must not share a history.
-            address = re.sub(r"^\w+://|[^/]*@|(/v1)?/*(\?.*)?$", "", target.url.strip())
-            target.name = "server " + hashlib.sha256(f"{address} {target.model} {target.apis}".encode()).hexdigest()[:4]
+            target.name = "server " + short_digest(f"{bare_address(target.url)} {target.model} {target.apis}")
         return target
+
+
+def bare_address(url: str) -> str:
+    """Without what two spellings of one address may differ in."""
+    return re.sub(r"^\w+://|[^/]*@|(/v1)?/*(\?.*)?$", "", url.strip())
+
+
+def short_digest(text: str | None) -> str:
+    """Too short for anyone to work an address out from it."""
+    return hashlib.sha256((text or "").encode()).hexdigest()[:4]
 
 
 def known_api(name: str) -> str:

@@ -94,11 +94,15 @@ class Run(Struct, kw_only=True):
     known: list[Known] = []
     strict: bool = False
     block_on_slowdown: bool = False
+    address_digest: str = ""  # this and the next tell whether shards belong together
+    scenarios_digest: str = ""
     shards: list[int] = []
     shard_count: int = 1
     merged: bool = False
     planned: int = 0
     interrupted: bool = False
+    finished: bool = True  # false in what a run writes as it starts
+    write_error: str = ""
     error: str = ""  # why it could not run, or not to its end
     probe_requests: int = 0
     probe_tokens: int = 0
@@ -113,9 +117,13 @@ class Run(Struct, kw_only=True):
         return [shard for shard in range(1, self.shard_count + 1) if shard not in self.shards] if self.shards else []
 
     @property
+    def cut_short(self) -> bool:
+        return self.interrupted or not self.finished
+
+    @property
     def meant_whole(self) -> bool:
         """Whether it set out to run all of its suite."""
-        return not (self.selection or self.missing_shards or self.interrupted)
+        return not (self.selection or self.missing_shards or self.cut_short)
 
     @property
     def whole(self) -> bool:

@@ -48,6 +48,8 @@ class Verdict:
     @property
     def headline(self) -> str:
         run = self.run
+        if not run.finished and not run.results:
+            return "Not accepted: incomplete"
         model = f" ({run.model})" if run.model else ""
         return f"{'Accepted' if self.accepted else 'Not accepted'}: {run.target}{model}"
 
@@ -55,7 +57,7 @@ class Verdict:
     def scope(self) -> str:
         run = self.run
         shard = f"shard {', '.join(map(str, run.shards))} of {run.shard_count}" if run.missing_shards else ""
-        part = "; ".join(filter(None, [run.selection, shard, "incomplete" if run.interrupted else ""]))
+        part = "; ".join(filter(None, [run.selection, shard, "incomplete" if run.cut_short else ""]))
         counts = ", ".join(f"{count:,} {outcome}" for outcome, count in self.counts.items())
         judged = f"{self.judged:,} of {counted(max(run.planned, len(run.results)), 'scenario')} judged"
         return f"{judged}{f' ({counts})' if counts else ''}.{f' A partial run: {part}.' if part else ''}"
@@ -77,7 +79,7 @@ class Verdict:
 
     @property
     def exit_status(self) -> int:
-        return 0 if self.accepted else 2 if self.run.error and not self.judged else 1
+        return 0 if self.accepted else 2 if self.run.write_error or (self.run.error and not self.judged) else 1
 
 
 def describe_slowdown(trend: Trend) -> str:
@@ -91,8 +93,9 @@ def judge(run: Run, nights: list[Night]) -> Verdict:
     changes = compare_outcomes(run, nights)
     verdict = Verdict(run, group_causes(run), changes, compare_latency(run, nights), nights, [])
     objections = verdict.objections
-    if run.error:
-        objections.append(run.error)
+    objections += dict.fromkeys(filter(None, [run.error, run.write_error]))
+    if not run.finished:
+        objections.append("The run is incomplete: it is still going, or it was killed.")
     if run.interrupted:
         objections.append("The run was interrupted, so it is incomplete.")
     if run.merged and run.missing_shards:
