@@ -1,4 +1,4 @@
-@errors @should @allure.label.epic:Access @minor
+@errors @should @if-offered @allure.label.epic:Access @minor
 Feature: Bad requests
   A client's mistake is refused as such, so that the client neither retries it nor takes it for an answer.
 

@@ -1,4 +1,4 @@
-@concurrency @allure.label.epic:Under_load @blocker
+@concurrency @if-offered @allure.label.epic:Under_load @blocker
 Feature: Concurrency
   Requests that run at once stay apart, and a client that leaves frees the server.
 

@@ -1,4 +1,4 @@
-@keys @allure.label.epic:Access @blocker
+@keys @if-offered @allure.label.epic:Access @blocker
 Feature: Keys
   Only a client with the right key gets an answer. Each scenario first shows that the right key works.
 

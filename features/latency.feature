@@ -1,4 +1,4 @@
-@latency @streamed @allure.label.epic:Under_load @critical
+@latency @streamed @if-offered @allure.label.epic:Under_load @critical
 Feature: Latency
   Answers come within the budgets that the target sets. Without a budget, a figure is measured and reported.
 

@@ -1,4 +1,4 @@
-@limits @allure.label.epic:Conversations @critical
+@limits @if-offered @allure.label.epic:Conversations @critical
 Feature: Limits
   Limits hold, and a reply says when one of them ended it.
 

@@ -1,4 +1,4 @@
-@reasoning @allure.label.epic:Agents @critical
+@reasoning @if-offered @allure.label.epic:Agents @critical
 Feature: Reasoning
   Reasoning is kept apart from the answer, and is accepted back in the next turn.
 

@@ -1,4 +1,4 @@
-@replies @allure.label.epic:Conversations @blocker
+@replies @if-offered @allure.label.epic:Conversations @blocker
 Feature: Replies
   Everything that a client sends reaches the model, and its answer comes back whole.
 

@@ -1,4 +1,4 @@
-@streaming @streamed @allure.label.epic:Conversations @critical
+@streaming @streamed @if-offered @allure.label.epic:Conversations @critical
 Feature: Streaming
   A stream holds the same reply as an unstreamed request gets, and delivers it while it is being made.
 

@@ -1,4 +1,4 @@
-@tools @streamed @allure.label.epic:Agents @critical
+@tools @streamed @if-offered @allure.label.epic:Agents @critical
 Feature: Tool arguments
   Arguments of any shape arrive the same, streamed and not.
 

@@ -1,4 +1,4 @@
-@tools @allure.label.epic:Agents @blocker
+@tools @if-offered @allure.label.epic:Agents @blocker
 Feature: Tool calls
   Agents break when a call arrives malformed, or when its result is refused.
 
