@@ -4,9 +4,10 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from llmaccept.api import Conversation, Mismatch, Skip, Turn, expect, quote, step
+from llmaccept.api import Conversation, Mismatch, Turn, expect, quote, step
 from llmaccept.suite.experiments.limits import check_answer_comes_through, defer_to
-from llmaccept.target.probes import preflight, why_lacking
+from llmaccept.suite.stops import NotApplicable
+from llmaccept.target.probes import find_gap, preflight
 from llmaccept.wire.reading import Reading
 
 _WRONG_KEY = "sk-not-the-key-0000"
@@ -26,6 +27,22 @@ def use_key(talk: Conversation, which: Literal["no", "a wrong", "the right"]) ->
 def key_header(talk: Conversation, name: str) -> None:
     '''Given I send the key in the header "Authorization"'''
     talk.key_header = name.lower()
+
+
+@step("the API takes the key in its own header")
+def own_header(talk: Conversation) -> None:
+    """Then the API takes the key in its own header
+    # If it takes only another, the run uses that, and this step reports it. The target's key_header overrides both.
+    """
+    talk.need("key")
+    next(talk.replies())
+    if other := talk.server.key_headers.get(talk.api.name):
+        talk.key_header = own = talk.api.key_header
+        (reading,) = talk.send(talk.turns)
+        talk.expected_errors.add(id(reading))
+        if reading.refusal:
+            remedy = f'To accept that, set "per_api: {{{talk.api.name}: {{key_header: {other}}}}}" in the target'
+            raise Mismatch(f"an answer, as with the key in {other}", f"{reading.refusal}. {remedy}", "key.header", own)
 
 
 @step("the key is refused")
@@ -83,7 +100,7 @@ def oai_responses_request(talk: Conversation, error: Literal["raised", "no"]) ->
     # "the conversation so far", or greets. "raised" expects status 401, and sends a wrong key unless one is set.
     """
     if talk.api.name != "responses":
-        raise Skip("this step is for the responses API")
+        raise NotApplicable("this step is for the responses API")
     if error == "raised" and talk.key == talk.server.key:
         use_key(talk, "a wrong")
     _add_origin(talk)
@@ -93,5 +110,5 @@ def oai_responses_request(talk: Conversation, error: Literal["raised", "no"]) ->
         _expect_refused_key(talk, talk.arrived(reading), (401,))
         return
     check_answer_comes_through(talk)
-    if not why_lacking(talk.server, talk.api, "cors"):
+    if not find_gap(talk.server, talk.api, "cors"):
         let_through(talk)

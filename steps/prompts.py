@@ -18,9 +18,9 @@ Capability = Annotated[str, one_of({name: name for name in CAPABILITIES}, "capab
 @step("the server has {capability}")
 def server_has(talk: Conversation, capability: Capability) -> None:
     """Given the server has "tools"
-    # Skips the scenario otherwise. What a request itself uses is checked without this step.
+    # Skips the scenario if a probe shows that it has not. Without this step, a refusal fails it.
     """
-    talk.need(capability)
+    talk.need(capability, probing=True)
 
 
 @step("the system prompt is {text}")

@@ -11,7 +11,9 @@ from llmaccept.client.endpoint import check_header
 from llmaccept.client.load import Pace
 from llmaccept.errors import CannotRun
 from llmaccept.quantities import Bound, within
+from llmaccept.suite.experiments import limits
 from llmaccept.suite.patterns import Pattern
+from llmaccept.suite.stops import NotApplicable
 from llmaccept.suite.values import check_field
 from llmaccept.target.credentials import names_credential
 from llmaccept.target.file import VARIABLE, expanded
@@ -130,11 +132,13 @@ def replay(talk: Conversation, path: Path, times: int = 1, at_once: int = 1) -> 
     if not apis:
         raise CannotRun(f"{path.name} is not a request of any API.")
     if talk.api not in apis:
-        raise Skip(f"{path.name} is for the {apis[0].name} API")
+        raise NotApplicable(f"{path.name} is for the {apis[0].name} API")
     route = talk.api.spell(Prompt(model=talk.prompt.model, stream=talk.prompt.stream))
     request = with_settings(talk.api, replace(route, body=body), model=talk.prompt.model, stream=talk.prompt.stream)
     requests = [talk.edited(talk.server.addressed(talk.api, request)) for _ in range(times)]
-    talk.send_requests(requests, Pace(at_once))
+    replayed = talk.send_requests(requests, Pace(at_once))[0].prompt
+    if replayed.turns and not (replayed.server_tools or replayed.stored_tools):  # or it cannot be sent on whole
+        talk.go_on_from(replayed)
 
 
 @step("the request succeeds")
@@ -158,7 +162,9 @@ def status_is(talk: Conversation, status: int, other: int = -1) -> None:
 @step("{bound} {count} (request gets|requests get) status {status}")
 def some_have_status(talk: Conversation, bound: Bound, count: int, status: int) -> None:
     """Then at least 1 request gets status 429"""
-    hits = [reading for reading in talk.responses() if reading.status == status]
+    readings = list(talk.responses())
+    tries = zip(readings, talk.first_tries(readings), strict=True)
+    hits = [reading for reading, first in tries if status in (reading.status, first.status)]
     talk.expected_errors.update(map(id, hits))
     expect(within(len(hits), bound, count), f"status {status} for {bound} {count}", f"it for {len(hits)}")
 
@@ -188,6 +194,7 @@ def no_failure(talk: Conversation) -> None:
     for reading in talk.responses():
         talk.expected_errors.add(id(reading))
         expect(not reading.refusal or 400 <= reading.status < 500, "an answer or a 4xx status", _got(reading))
+        limits.doubt_if_turned_away(talk, reading)
 
 
 @step("the response header {name} (exists|contains {text})")
@@ -221,7 +228,7 @@ def response_field(talk: Conversation, path: str, value: Value = MISSING) -> Non
     """
     for reading in talk.responses():
         if reading.prompt.stream and reading.status == 200:
-            raise Skip("a stream is not one JSON object")
+            raise NotApplicable("a stream is not one JSON object")
         body = parse_object(reading.exchange.response.body)
         expect(body is not None, "a JSON object", quote(reading.exchange.response.body))
         check_field(body, path, value)

@@ -131,7 +131,7 @@ def test_each_outcome_has_its_cause(tmp_path):
     assert done.scenarios[1]["reason"] == "expected 3 vowels, got 4"
     assert "ZeroDivisionError at own.py:11" in done.scenarios[6]["reason"]
     statuses = sorted(result["status"] for result in allure_results(tmp_path / "reports"))
-    assert statuses == ["broken", "broken", "failed", "failed", "failed", "passed", "passed", "skipped", "skipped"]
+    assert statuses == [*["broken"] * 2, *["failed"] * 4, *["passed"] * 2, *["skipped"] * 2]  # and the run as a whole
     assert run(tmp_path, "mine", "--tags", "@should").returncode == 0
     assert run(tmp_path, "mine", "--tags", "@should", "--strict").returncode == 1
 
@@ -179,10 +179,7 @@ def test_every_kind_of_check_can_fail(tmp_path):
     setting = """Given the mock answers '{"city": "Paris", "open": true}'\n    When I ask "Hi\""""
     scenarios = "".join(f"  Scenario: {claim}\n    {setting}\n    Then {claim}\n" for claim in FALSE_CLAIMS)
     done = run(tmp_path, write(tmp_path / "own.feature", f"@once\nFeature: False\n{scenarios}"))
-    assert {
-        each["name"]: each["outcome"] for each in done.scenarios if "lagged" not in each["reason"]
-    }.items() <= dict.fromkeys(FALSE_CLAIMS, "failed").items()
-    assert len(done.scenarios) == len(FALSE_CLAIMS)
+    assert {each["name"]: each["outcome"] for each in done.scenarios} == dict.fromkeys(FALSE_CLAIMS, "failed")
 
 
 def test_show_rerun_and_dry_run(tmp_path):

@@ -276,7 +276,7 @@ BUDGETS = """
 Feature: Budgets
   Background:
     Given the mock waits 300 ms, then sends 50 tokens a second
-    And the token limit is 8
+    And the token limit is 64
   Scenario: passed
     When 3 users ask "Hi" at once
     Then the 95th percentile time to first token is under 20 s
@@ -293,10 +293,14 @@ Feature: Budgets
     Given the mock fails with status 500
     When 2 users ask "Hi" at once
     Then the share of errors is at most 50%
-  Scenario: inconclusive for lag
+  Scenario: passed when measured again
     Given the client is kept busy
     When I ask "Hi"
-    Then the time to first token is under 400 ms
+    Then the time to first token is under 1200 ms
+  Scenario: failed when measured again
+    Given the client is kept busy
+    When I ask "Hi"
+    Then the time to first token is under 250 ms
 """
 BUSY = """
 import sys, threading, time
@@ -322,4 +326,3 @@ def test_budgets(tmp_path, open_mock):
     timed_ones = [each for each in done.scenarios if each["feature"] == "Budgets"]
     assert [each["name"].split()[0] for each in timed_ones] == [each["outcome"] for each in timed_ones]
     assert timed_ones[0]["latency"].keys() == {"ttft_ms", "tpot_ms", "longest_gap_ms"}
-    assert "the client lagged" in timed_ones[-1]["reason"]

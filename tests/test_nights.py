@@ -78,7 +78,9 @@ def test_a_week(tmp_path):
     assert (down.returncode, down.summary["accepted"], down.scenarios) == (2, False, [])
 
     status, changes, summary = night(without="/v1/messages")
-    assert summary["reasons"] == ["The messages API was there last time, and is missing now."]
+    assert [reason.partition(". ")[0] for reason in summary["reasons"]] == [
+        "The messages API was there before, and is missing now"
+    ]
     assert (status, list(changes), len(changes["no_longer_tested"])) == (1, ["no_longer_tested"], 2)
     assert [each["accepted"] for each in nights_in(tmp_path)] == [True, True, False, True, False, False, False]
 

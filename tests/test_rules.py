@@ -247,7 +247,9 @@ FAULTS = [
     ("embeddings.encoding", embeddings([[0.1], [0.2]], encoding_format="base64")),
     ("embeddings.length", embeddings([[0.1], [0.2]], dimensions=8)),
 ]
-NEED_A_SCENARIO = {"request.refused", "key.ignored", "stream.differs"}  # tests/test_faults.py makes these fire
+# tests/test_faults.py and tests/test_evidence.py make these fire.
+NEED_A_SCENARIO = {"request.refused", "key.ignored", "key.header", "stream.differs"}
+NEED_A_SCENARIO |= {"run.no-answer", "run.no-call", "run.unjudged", "run.budget"}
 
 AZURE_FILTER = 'data: {"id":"","object":"","created":0,"model":"","choices":[{"index":0,"content_filter_results":{}}]}'
 LEGAL = [

@@ -202,13 +202,13 @@ def test_probes_tell_absent_from_broken_and_declared_from_not(tmp_path, open_moc
         status = next((status for path, status in statuses.items() if path in head), 400 * (b'"seed"' in body))
         return connection.sendall(http(refusal, status)) if status else forward(open_mock, connection, head, body)
 
-    own = feature(tmp_path, f"Given the seed is 1\n{ASK}", "@unstreamed")
+    own = feature(tmp_path, f"Given the seed is 1\n{ASK}", "@unstreamed @if-offered")
     with raw_server(gateway) as url:
         probed = run(tmp_path, own, "--url", url)
         declared = run(tmp_path, own, "--target", write(tmp_path / "t.yaml", f"url: {url}\nhas: {{seed: true}}"))
     assert probed.summary["apis"] == ["chat", "responses"]
     assert (probed.returncode, set(probed.outcomes.values())) == (1, {"skipped"})
-    assert "No scenario was judged." in probed.summary["reasons"]
+    assert probed.summary["reasons"][0].startswith("No scenario was judged: the server lacks")
     assert declared.outcomes["Mine", "chat", False] == "failed"
 
 

@@ -9,7 +9,7 @@ from llmaccept.report.summary import render
 from llmaccept.report.terminal import progress, say
 from llmaccept.target.bundled import connected
 from llmaccept.target.file import URL_VARIABLE, Naming
-from llmaccept.target.probes import why_lacking
+from llmaccept.target.probes import find_gap
 from llmaccept.target.server import Server
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.prompt import CAPABILITIES
@@ -49,15 +49,18 @@ def main(
 
 
 def _probe(server: Server) -> dict[str, dict[str, str]]:
-    """By capability and API: why it is lacking, or nothing."""
+    """By capability and API: why it is lacking, or nothing. One whose probe proved nothing is left to each run."""
     wanted = [(name, APIS[api]) for name in CAPABILITIES for api in server.apis if name not in _ALWAYS_THERE]
     wanted = [(name, api) for name, api in wanted if name in api.capabilities]
     found: dict[str, dict[str, str]] = {}
+    unproved = set()
     with progress(len(wanted), "probes") as advance:
         for name, api in wanted:
-            reason = found.setdefault(name, {})[api.name] = server.mask.text(why_lacking(server, api, name))
-            advance("lacking" if reason else "there")
-    return found
+            gap = find_gap(server, api, name)
+            found.setdefault(name, {})[api.name] = gap.reason if gap else ""
+            unproved |= {name} if gap and gap.cause == "no answer" else set()
+            advance("lacking" if gap else "there")
+    return {name: reasons for name, reasons in found.items() if name not in unproved}
 
 
 def _target_text(server: Server, found: dict[str, dict[str, str]]) -> str:

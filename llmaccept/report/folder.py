@@ -62,6 +62,9 @@ class Folder:
     def _describe(self, error: OSError) -> str:
         return f"Cannot write to {self.root}: {error.strerror}."
 
+    def probe_file(self, name: str) -> Path:
+        return self.allure_results / f"{OWN}{name}-attachment.json"
+
     def own_allure_files(self) -> list[Path]:
         return list(self.allure_results.glob(f"{OWN}*"))
 

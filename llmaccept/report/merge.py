@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from llmaccept.errors import CannotRun
 from llmaccept.report.allure import RUN_FILES
 from llmaccept.report.folder import Folder
+from llmaccept.target.gaps import WHOLE_API, Probe
 from llmaccept.userfiles import read_json
 from llmaccept.verdict.results import Run
 
@@ -58,6 +59,11 @@ def _merged(runs: list[Run]) -> Run:
     errors = [run.error for run in runs if run.error]
     if any(run.apis != sound[0].apis for run in sound):
         errors.append("The shards found different APIs on the server.")
+    probes: dict[tuple[str, str], Probe] = {}
+    for probe in (probe for run in runs for probe in run.probes):
+        first = probes.setdefault((probe.api, probe.subject), probe)
+        if probe.subject != WHOLE_API and _is_absent(first) != _is_absent(probe):
+            errors.append(f"The shards disagree on whether the server has {probe.subject} on {probe.api}.")
     if max(run.started for run in runs) - started > _LONGEST_SPAN:
         errors.append("The shards began more than 20 hours apart, so some are from another night.")
     return replace(
@@ -73,7 +79,12 @@ def _merged(runs: list[Run]) -> Run:
         finished=all(run.finished for run in runs),
         write_error=next((run.write_error for run in runs if run.write_error), ""),
         error=" ".join(dict.fromkeys(errors)),
+        probes=list(probes.values()),
         probe_requests=sum(run.probe_requests for run in runs),
         probe_tokens=sum(run.probe_tokens for run in runs),
         results=[result for run in runs for result in run.results],
     )
+
+
+def _is_absent(probe: Probe) -> bool:
+    return probe.gap is not None and probe.gap.cause != "no answer"

@@ -17,8 +17,9 @@ from llmaccept.report import plots
 from llmaccept.report.folder import Folder
 from llmaccept.target.mask import printable
 from llmaccept.verdict.causes import by_scenario
+from llmaccept.verdict.changes import Trend
 from llmaccept.verdict.results import Result
-from llmaccept.verdict.verdict import Verdict, describe_slowdown
+from llmaccept.verdict.verdict import Verdict
 
 FORMAT = 1
 RUN_AS_A_WHOLE = "The run as a whole"
@@ -51,6 +52,7 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
         "apis": run.apis,
         "full": run.whole,
         "incomplete": run.cut_short or bool(run.error) or (run.merged and bool(run.missing_shards)),
+        "not_covered": [{"what": each.subject, "why": each.why, "apis": each.apis} for each in verdict.uncovered],
         "judged": verdict.judged,
         "counts": verdict.counts,
         "requests": verdict.requests,
@@ -60,7 +62,7 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
             "newly_failing": changes.newly_failing,
             "fixed": changes.fixed,
             "no_longer_tested": changes.no_longer_tested,
-            "slower": [describe_slowdown(trend) for trend in verdict.slowdowns],
+            "slower": [trend.describe() for trend in verdict.slowdowns],
         },
         "scenarios": [
             {
@@ -122,9 +124,9 @@ def _templates(kind: str) -> jinja2.Environment:
         "rounded": plots.rounded,
         "counted": counted,
         "by_scenario": by_scenario,
-        "slowdown": describe_slowdown,
+        "slowdown": Trend.describe,
         "date": lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC",
-        "trend_plot": lambda t: Markup(plots.trend([*t.earlier, (t.stat.p50, t.stat.p95)], t.slower)),
+        "trend_plot": lambda t: Markup(plots.trend([*t.earlier, (t.stat.p50, t.stat.p95)], bool(t.slower))),
     }
     return templates
 

@@ -13,7 +13,7 @@ from llmaccept.quantities import counted
 from llmaccept.report.folder import Folder
 from llmaccept.target.mask import printable
 from llmaccept.verdict.causes import Cause
-from llmaccept.verdict.verdict import Verdict, describe_slowdown
+from llmaccept.verdict.verdict import Verdict
 
 _MOST_CAUSES, _MOST_EXAMPLES = 40, 4
 _LOG_EVERY = 10.0
@@ -86,7 +86,9 @@ def show_verdict(verdict: Verdict, folder: Folder) -> None:
             "Since the last full run: " + ", ".join(f"{len(k):,} {name}" for name, k in moved.items() if k) + ".", "", 2
         )
     for trend in verdict.slowdowns[:3]:
-        say(f"Slower. {describe_slowdown(trend)}", "yellow", 2)
+        say(f"Slower. {trend.describe()}", "yellow", 2)
+    if verdict.not_covered:
+        say(verdict.not_covered, "yellow", 2)
     if verdict.run.results:
         say(verdict.scope, indent=2)
         say(verdict.spent, indent=2)

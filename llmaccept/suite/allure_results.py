@@ -14,7 +14,7 @@ from behave.formatter.base import StreamOpener
 from llmaccept.report.folder import OWN, Folder
 from llmaccept.suite.evidence import Evidence
 from llmaccept.target.mask import Mask
-from llmaccept.verdict.causes import cause_name, weight_of
+from llmaccept.verdict.causes import cause_name
 from llmaccept.verdict.results import Result
 from llmaccept.wire.rules import RULES
 
@@ -83,17 +83,20 @@ class Writer:
         result.status = "failed" if blocks and ours.outcome == "warning" else _STATUSES.get(ours.outcome, "skipped")
         opening = "" if ours.outcome in ("failed", "error") else f"{ours.outcome.capitalize()}: "
         result.statusDetails = StatusDetails(message=opening + ours.reason) if ours.reason else None
-        if failures := [problem for problem in ours.problems if weight_of(problem, self.strict) == "failure"]:
+        if failures := ours.failures(self.strict):
             result.labels.append(Label("cause", cause_name(ours, failures[0])))
         findings: dict[tuple[str, str], Any] = {}
         for problem in (problem for problem in ours.problems if problem.rule):
-            weight, rule = weight_of(problem, self.strict), RULES[problem.rule]
+            weight, rule = problem.weight(self.strict), RULES[problem.rule]
             step = TestStepResult(name=f"{weight.capitalize()}: {rule.promise} ({rule.id})")
             step.status, step.start, step.stop = _PROBLEM_STATUSES[weight], result.stop, result.stop
             step.parameters = [Parameter("harm", rule.harm)]
             found = findings.setdefault((weight, rule.id), step).parameters
             found.append(Parameter(f"found {len(found)}", problem.message))
         result.steps += findings.values()
+        for problem in ours.consequences:
+            name = f"Follows from that: {problem.message} ({problem.rule})"
+            result.steps.append(TestStepResult(name=name, status="skipped", start=result.stop, stop=result.stop))
 
 
 class Formatter(AllureFormatter):  # type: ignore[misc]

@@ -6,20 +6,24 @@ from typing import Annotated, Any
 
 from llmaccept import quantities
 from llmaccept.client.budget import Budget
-from llmaccept.client.figures import FIGURES, Tally, has_no_token
+from llmaccept.client.figures import FIGURES, Distribution, has_no_token
 from llmaccept.errors import CannotRun, suggestion
 from llmaccept.quantities import counted
 from llmaccept.report import plots
 from llmaccept.suite.arguments import QUOTED, Kind, unquoted
 from llmaccept.suite.conversation import Conversation
 from llmaccept.suite.phrases import find_phrase
-from llmaccept.suite.stops import Inconclusive, Mismatch, Skip
+from llmaccept.suite.remeasuring import measure_until
+from llmaccept.suite.stops import Mismatch, NotApplicable, OverBudget
 from llmaccept.target.file import Target
 from llmaccept.userfiles import plain_name
+from llmaccept.verdict.changes import FLOORS
 from llmaccept.verdict.results import Stat
 from llmaccept.wire.reading import Reading
 
 ERROR_SHARE = "errors"
+_BLURRED = 0.2  # the share of a median beyond which its doubt could hide a slowdown
+_EXHAUSTED = "the client ran out of file descriptors, so the server had less load than was asked for"
 _BY_TITLE = {plain_name(figure.title): name for name, figure in FIGURES.items()} | {
     "tokens_a_second": "tokens_per_second",
     "time_per_output_token": "tpot_ms",
@@ -55,15 +59,29 @@ def named_budget(target: Target, figure: str, name: str) -> Budget | None:
         raise CannotRun(f'The budget "{name.replace("_", " ")}": {error}.') from None
 
 
+def _budget_of(text: str) -> tuple[str, BudgetName] | None:
+    """The figure and the name, if the step names a budget."""
+    if "budget" in text.lower() and (phrase := find_phrase(text)) and "budget" in phrase.kinds:
+        values = phrase.values(text, None, None, Path())
+        if isinstance(values["budget"], BudgetName):
+            return values.get("figure", ERROR_SHARE), values["budget"]
+    return None
+
+
+def sets_budget(text: str, target: Target) -> bool:
+    """Whether a step writes a budget out, or names one that the target sets."""
+    if named := _budget_of(text):
+        return named_budget(target, *named) is not None
+    return (phrase := find_phrase(text)) is not None and phrase.alone and "side" in phrase.kinds
+
+
 def check_budgets(target: Target, features: list[Any]) -> None:
     """A budget that no scenario uses would never fail, so it is an error."""
     used = set()
     for text in {step.name for feature in features for each in feature.walk_scenarios() for step in each.all_steps}:
-        if "budget" in text.lower() and (phrase := find_phrase(text)) and "budget" in phrase.kinds:
-            values = phrase.values(text, None, None, Path())
-            if isinstance(name := values["budget"], BudgetName):
-                used.add(name.replace("_", " "))
-                named_budget(target, values.get("figure", ERROR_SHARE), name)
+        if named := _budget_of(text):
+            used.add(named[1].replace("_", " "))
+            named_budget(target, *named)
     for name in target.budgets:
         if plain_name(name).replace("_", " ") not in used:
             raise CannotRun(
@@ -78,7 +96,43 @@ def _unanswered(reading: Reading) -> bool:
 
 def check_figure(talk: Conversation, figure: str, percent: float | None, budget: Budget | None) -> None:
     """Without a percentile, every request must be within the budget. Without a budget, the figure is only reported."""
-    tally, (title, unit) = Tally(), FIGURES[figure]
+    title, unit = FIGURES[figure]
+    timed = _timed(talk)
+    percent = percent or (100 if budget is None or budget.side in ("under", "at most") else 1e-6)
+
+    def is_clear(values: Distribution) -> bool:
+        low, high = values.bounds(50)
+        blurs_trend = figure in FLOORS and high - low > max(FLOORS[figure], _BLURRED * high)
+        return not blurs_trend and (budget is None or budget.judge(values.bounds(percent)) is not None)
+
+    values = measure_until(is_clear, talk, timed, figure)
+    if not values.size:
+        if not talk.prompt.stream and figure != "tokens_per_second":
+            raise NotApplicable(f"an unstreamed reply has no {title}")
+        talk.doubt(f"the answers are too short, or came too much at once, to have a {title}")
+        return
+    stat = Stat(values.percentile(50) or 0, values.percentile(95) or 0, values.size, spoiled=values.spoiled(50))
+    stat.p50_between = values.bounds(50) if len(set(values.bounds(50))) > 1 else None
+    talk.latency[figure] = stat
+    if values.size > 1:
+        talk.pictures[title.capitalize()] = plots.distribution(values, FIGURES[figure], budget and budget.amount)
+    if budget is None:
+        return
+    which = "median" if percent == 50 else "worst" if percent in (100, 1e-6) else f"p{percent:g}"
+    stat.budget = f"{which} {budget.side} {budget.amount:,g} {unit}"
+    stat.within_budget = budget.judge(values.bounds(percent))
+    if stat.within_budget is False:
+        got = f"{plots.rounded(values.percentile(percent) or 0)} {unit}, of {counted(values.size, 'value')}"
+        raise OverBudget(f"a {which} {title} {budget.side} {budget.amount:,g} {unit}", got)
+    if stat.within_budget is None:
+        between = " and ".join(map(plots.rounded, values.bounds(percent)))
+        talk.doubt(f"the client lagged at every try, so the {which} {title} lies between {between} {unit}")
+    elif any(reading.exchange.ending == "exhausted" for reading in talk.latest):
+        stat.within_budget = None
+        talk.doubt(_EXHAUSTED)
+
+
+def _timed(talk: Conversation) -> list[Reading]:
     timed = [reading for reading in talk.latest if not (_unanswered(reading) or has_no_token(reading))]
     if not timed:
         next(talk.replies())
@@ -86,44 +140,21 @@ def check_figure(talk: Conversation, figure: str, percent: float | None, budget:
         if has_no_token(reading) and not _unanswered(reading) and id(reading) not in talk.expected_errors:
             talk.usable(reading)
             raise Mismatch("tokens to time", "a reply without any")
-    for reading in timed:
-        tally.add(reading, None)
-    values = tally.figures[figure]
-    if not values.size:
-        if not talk.prompt.stream:
-            raise Skip(f"an unstreamed reply has no {title}")
-        raise Inconclusive(f"the answers are too short to have a {title}")
-    percent = percent or (100 if budget is None or budget.side in ("under", "at most") else 1e-6)
-    which = "median" if percent == 50 else "worst" if percent in (100, 1e-6) else f"p{percent:g}"
-    stat = Stat(values.percentile(50) or 0, values.percentile(95) or 0, values.size, spoiled=values.spoiled(50))
-    talk.latency[figure] = stat
-    if values.size > 1:
-        talk.pictures[title.capitalize()] = plots.distribution(values, FIGURES[figure], budget and budget.amount)
-    if budget is None:
-        return
-    stat.budget = f"{which} {budget.side} {budget.amount:,g} {unit}"
-    value, (low, high) = values.percentile(percent) or 0, values.bounds(percent)
-    if budget.holds(low) != budget.holds(high):
-        stat.spoiled = True
-        raise Inconclusive(f"the client lagged, so the {which} {title} lies between {low:,.1f} and {high:,.1f} {unit}")
-    if any(reading.exchange.ending == "exhausted" for reading in talk.latest):
-        raise Inconclusive("the client ran out of file descriptors, so the server had less load than was asked for")
-    stat.within_budget = budget.holds(value)
-    if not stat.within_budget:
-        got = f"{plots.rounded(value)} {unit}, of {counted(values.size, 'value')}"
-        raise Mismatch(f"a {which} {title} {budget.side} {budget.amount:,g} {unit}", got)
+    return timed
 
 
 def check_error_share(talk: Conversation, budget: Budget | None) -> None:
-    """Errors within the budget fail nothing. A reply that breaks a rule still does."""
+    """A refusal counts even if waiting helped. Errors within the budget fail nothing, unless they break a rule."""
     if not talk.latest:
         raise CannotRun("This step needs a request before it.")
-    sent = [reading for reading in talk.latest if reading.exchange.ending != "exhausted"]
-    errors = [reading for reading in sent if _unanswered(reading) or has_no_token(reading)]
-    if budget is None or not sent:
+    if budget is None:
         return
-    talk.expected_errors.update(map(id, errors))
-    if not budget.holds(share := 100 * len(errors) / len(sent)):
+    sent = [reading for reading in talk.latest if reading.exchange.ending != "exhausted"]
+    errors = [reading for reading in talk.first_tries(sent) if _unanswered(reading) or has_no_token(reading)]
+    talk.expected_errors.update(id(each) for each in sent if _unanswered(each) or has_no_token(each))
+    if sent and not budget.holds(share := 100 * len(errors) / len(sent)):
         talk.focus = next(iter(errors), talk.focus)
         example = f", such as {errors[0].fault or 'a reply with no token'}" if errors else ""
-        raise Mismatch(f"errors in {budget.side} {budget.amount:g}%", f"{share:.1f}% of {len(sent)}{example}")
+        raise OverBudget(f"errors in {budget.side} {budget.amount:g}%", f"{share:.1f}% of {len(sent)}{example}")
+    if len(sent) < len(talk.latest):
+        talk.doubt(_EXHAUSTED)

@@ -12,6 +12,7 @@ from llmaccept.report.folder import OWN, Folder
 from llmaccept.suite.conversation import Conversation
 from llmaccept.suite.judgement import Shown
 from llmaccept.target.curl import curl
+from llmaccept.target.gaps import Gap
 from llmaccept.wire.exchange import Exchange, encode_exchange
 from llmaccept.wire.reading import Reading
 
@@ -30,7 +31,7 @@ class Evidence(NamedTuple):
     figures: dict[str, str]
 
 
-def write_evidence(folder: Folder, talk: Conversation, shown: list[Shown]) -> Evidence:
+def write_evidence(folder: Folder, talk: Conversation, shown: list[Shown], gap: Gap | None) -> Evidence:
     attachments: list[Attachment] = []
     commands, files = [], {}
     stem = f"{OWN}{secrets.token_hex(8)}"
@@ -54,6 +55,8 @@ def write_evidence(folder: Folder, talk: Conversation, shown: list[Shown]) -> Ev
             if id(reading) in failing and (body := masked.response.body[:_KEPT_OF_ENDLESS_BODY]):
                 attach("Its response, as text", "txt", "text/plain", body.decode(errors="replace").encode())
             commands.append(f"# {title}\n{curl(talk.server, reading.exchange.request, masked.request, file)}\n")
+    for number, name in enumerate(gap.evidence if gap else (), 1):
+        attachments.append(Attachment(f"Probe {number}", folder.probe_file(name).name, "application/json"))
     for problem, source in shown:
         problem.evidence = files.get(id(source), "")
     if commands:

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from llmaccept.errors import CannotRun
+from llmaccept.suite.budgets import sets_budget
 from llmaccept.suite.conversation import Conversation, refusal
 from llmaccept.suite.loading import ROOT
 from llmaccept.suite.matrix import SHOULD, Case
 from llmaccept.suite.phrases import find_phrase
-from llmaccept.suite.stops import Inconclusive, Mismatch, Skip, Unreadable
+from llmaccept.suite.stops import Inconclusive, Mismatch, Missing, OverBudget, Skip, Unreadable
 from llmaccept.verdict.known import excuses
-from llmaccept.verdict.results import Outcome, Problem, Result
+from llmaccept.verdict.results import Exercise, Outcome, Problem, Result
 from llmaccept.wire.reading import Reading
 from llmaccept.wire.rules import Level
 
@@ -33,6 +34,7 @@ def blank_result(case: Case, outcome: Outcome, reason: str) -> Result:
         purpose=purpose,
         location=case.location,
         position=case.position,
+        required=case.required,
         quiet=case.alone,
     )
 
@@ -40,18 +42,17 @@ def blank_result(case: Case, outcome: Outcome, reason: str) -> Result:
 def judge(case: Case, steps: list[Any], talk: Conversation, strict: bool) -> tuple[Result, list[Shown]]:
     mask, result = talk.server.mask, blank_result(case, "passed", "")
     _count(result, talk)
-    failed = next((step for step in steps if step.status.has_failed()), None)
+    failures = [step for step in steps if step.status.has_failed()]  # several, if they missed budgets
+    failed = failures[-1] if failures else None
     stop = failed.exception if failed else talk.stopped
     step_level: Level = "should" if SHOULD in case.tags else "must"
     shown = _findings(talk, step_level)
-    if failed and isinstance(stop, AssertionError) and not isinstance(stop, Skip | Inconclusive | Unreadable):
-        _add_failed_step(shown, stop, f"{failed.keyword} {failed.name}", step_level, talk.focus)
-    elif isinstance(stop, Unreadable) and failed:
-        for problem, reading in shown.values():
-            if reading is talk.focus and reading and reading.spoiled_by and problem.rule == reading.spoiled_by.rule:
-                problem.step = f"{failed.keyword} {failed.name}"
+    for step in failures:
+        _add_failed_step(shown, step, step_level, talk.focus)
     ordered = sorted(shown.values(), key=lambda pair: (not pair[0].step, pair[0].level))
     result.problems = [problem for problem, _ in ordered]
+    consequences = {(f.rule, f.field): f for reading in talk.readings for f in reading.consequences}
+    result.consequences = [Problem(f.level, mask.text(f.message), f.rule, f.field) for f in consequences.values()]
     for problem in result.problems:
         problem.message, problem.step = mask.text(problem.message), mask.text(problem.step)
         problem.known = [n for n, entry in enumerate(talk.server.target.known) if excuses(entry, result, problem)]
@@ -62,7 +63,16 @@ def judge(case: Case, steps: list[Any], talk: Conversation, strict: bool) -> tup
         result.outcome = "error"
         reason = f'"{talk.unused_setting}" sets up a request, but none follows. It checks nothing about a reply.'
     result.reason = mask.text(reason)
+    result.gap = stop.gap if isinstance(stop, Missing) else None
+    skipped = isinstance(talk.stopped, Skip) and not (result.gap and result.gap.cause == "no answer")
+    if not skipped and result.outcome != "skipped" and (step_level == "must" or strict):
+        result.open_budgets = [mask.text(step.name) for step in steps if _leaves_budget_open(step, talk)]
     return result, ordered
+
+
+def _leaves_budget_open(step: Any, talk: Conversation) -> bool:
+    passed = step.status.name == "passed" and all(step.name != doubted for doubted, _ in talk.doubts)
+    return not passed and not isinstance(step.exception, OverBudget) and sets_budget(step.name, talk.server.target)
 
 
 def _is_built_in(step: Any) -> bool:
@@ -75,7 +85,22 @@ def _count(result: Result, talk: Conversation) -> None:
     result.requests, result.waits = len(talk.readings) + len(talk.waited_out), len(talk.waited_out)
     result.tokens = sum(max(0, usage.input) + max(0, usage.output) for usage in usages)
     result.capabilities, result.latency = sorted(talk.capabilities), talk.latency
+    result.exercised = sorted({each for reading in talk.readings for each in _exercised(reading, talk)})
     result.clock = talk.readings[0].timing.clock if talk.readings else ""
+
+
+def _exercised(reading: Reading, talk: Conversation) -> Iterator[Exercise]:
+    if reading.prompt.stream != talk.prompt.stream or reading.action != "generate":
+        return
+    choices = [choice for choice in reading.reply.choices if choice.finish != "filter"]
+    if any(choice.calls for choice in choices):
+        yield "call"
+    if any(choice.calls or choice.text.strip() for choice in choices):
+        yield "answer"
+    if id(reading) not in talk.expected_errors and id(reading) not in talk.meant_to_be_cut:
+        yield "question"
+        if reading.prompt.tool_choice == "required":
+            yield "forced call"
 
 
 def _findings(talk: Conversation, step_level: Level) -> dict[tuple[str, str], Shown]:
@@ -98,15 +123,20 @@ def _problems(reading: Reading, waited: bool, expected: bool, step_level: Level)
         yield Problem(step_level, str(mismatch), mismatch.rule, mismatch.field, step="the request")
 
 
-def _add_failed_step(
-    shown: dict[tuple[str, str], Shown], failure: AssertionError, step: str, level: Level, reading: Reading | None
-) -> None:
-    rule, field = (failure.rule, failure.field) if isinstance(failure, Mismatch) else ("", "")
-    found = shown.get((rule, field))
-    if found and found[0].level == "must" and rule != "request.refused":
-        found[0].step = step
-    else:
-        shown[rule, field] = (Problem(level, str(failure) or "the step's assertion failed", rule, field, step), reading)
+def _add_failed_step(shown: dict[tuple[str, str], Shown], step: Any, level: Level, focus: Reading | None) -> None:
+    failure, text = step.exception, f"{step.keyword} {step.name}"
+    if isinstance(failure, Unreadable):
+        for problem, reading in shown.values():
+            if reading is focus and reading and reading.spoiled_by and problem.rule == reading.spoiled_by.rule:
+                problem.step = text
+    elif isinstance(failure, AssertionError) and not isinstance(failure, Skip | Inconclusive):
+        rule, field = (failure.rule, failure.field) if isinstance(failure, Mismatch) else ("", "")
+        found = shown.get((rule, field))
+        if found and found[0].level == "must" and rule != "request.refused":
+            found[0].step = text
+        else:
+            problem = Problem(level, str(failure) or "the step's assertion failed", rule, field, text)
+            shown[rule, field if rule else text] = (problem, focus)
 
 
 def _outcome(
@@ -117,22 +147,22 @@ def _outcome(
     if down := next((problem for problem in result.problems if problem.rule == "http.unreachable"), None):
         result.problems.remove(down)
         return "error", f"The server cannot be reached: {down.message.rpartition(', got ')[2]}."
-    blocking = [problem for problem in result.problems if problem.level == "must" or (strict and not problem.step)]
-    habits = [problem for problem in result.problems if problem.step and problem.level == "should"]
-    for outcome, problems in (("failed", blocking), ("warning", habits)):
-        if new := [problem for problem in problems if not problem.known]:
-            more = f" (and {len(new) - 1} more)" if len(new) > 1 else ""
-            return (
-                "failed" if outcome == "failed" else "warning",
-                f"{new[0].rule and new[0].rule + ': '}{new[0].message}{more}",
-            )
-    if excused := blocking + habits:
-        entries = {index for problem in excused for index in problem.known}
+    # A should that a rule found is only noted, unless the run is strict. One that ended a step is a warning.
+    telling = [problem for problem in result.problems if problem.step or problem.level == "must" or strict]
+    new = [problem for problem in telling if not problem.known]
+    failing = [problem for problem in new if problem.level == "must" or not problem.step]
+    if named := failing or new:
+        more = f" (and {len(named) - 1} more)" if len(named) > 1 else ""
+        return "failed" if failing else "warning", f"{named[0].rule and named[0].rule + ': '}{named[0].message}{more}"
+    if telling:
+        entries = {index for problem in telling for index in problem.known}
         return "known", " ".join(dict.fromkeys(talk.server.target.known[index].reason for index in sorted(entries)))
     if exhausted := next((r.exchange.trouble for r in talk.readings if r.exchange.ending == "exhausted"), None):
         return "inconclusive", exhausted
-    if isinstance(stop, Inconclusive | Unreadable):
+    if isinstance(stop, Inconclusive | Unreadable) or (isinstance(stop, Missing) and stop.gap.cause == "no answer"):
         return "inconclusive", str(stop)
+    if talk.doubts:
+        return "inconclusive", talk.doubts[0][1]
     if stop or unfinished:
         return "skipped", str(stop or "a step or a test plan skipped it")
     return "passed", ""

@@ -16,7 +16,7 @@ from llmaccept.verdict.results import case_key, mode_name
 from llmaccept.wire.apis import APIS
 
 MODES = {"unstreamed": False, "streamed": True}
-LATENCY, ONCE, SHOULD = "latency", "once", "should"
+LATENCY, ONCE, SHOULD, IF_OFFERED = "latency", "once", "should", "if-offered"
 
 
 @dataclass(slots=True)
@@ -43,6 +43,10 @@ class Case:
     @property
     def alone(self) -> bool:
         return LATENCY in self.tags
+
+    @property
+    def required(self) -> bool:
+        return IF_OFFERED not in self.tags
 
     def shard(self, count: int) -> int:
         """By its name alone, so that every machine agrees. Latency is measured in the last shard."""

@@ -17,6 +17,8 @@ class Pattern:
 
     def __init__(self, text: str) -> None:
         self.text = text
+        if not text:
+            raise ValueError("an empty pattern matches anything")
         try:
             if regex_parser.parse(text).getwidth()[0] > _LONGEST_MATCH:
                 raise ValueError(f"this pattern needs more than the limit of {_LONGEST_MATCH:,} characters")

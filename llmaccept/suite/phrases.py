@@ -104,6 +104,7 @@ def step(pattern: str, *, alone: bool = False, columns: tuple[str, ...] = ()) ->
         @wraps(function)
         def run(context: Any, text: str) -> None:
             talk: Conversation = context.llm
+            talk.step = text
             if phrase.is_setting:
                 talk.unused_setting = text
             try:

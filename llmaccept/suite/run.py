@@ -67,5 +67,8 @@ class SuiteRun:
             record.interrupted = True
         if self.server:
             record.probe_requests, record.probe_tokens = self.server.probe_requests, self.server.probe_tokens
+            record.probes = list(self.server.probes.values())
+            for name, exchange in self.server.probe_exchanges.items():
+                self.folder.write(self.folder.probe_file(name), exchange)
         with self._lock:
             return conclude(record, self.folder, self.options.allure_page)

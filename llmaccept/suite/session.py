@@ -21,7 +21,7 @@ from llmaccept.suite.liveness import Liveness
 from llmaccept.suite.matrix import Case
 from llmaccept.suite.options import Options
 from llmaccept.suite.sender import Sender
-from llmaccept.suite.stops import Skip
+from llmaccept.suite.stops import NotApplicable, OverBudget
 from llmaccept.suite.transcript import show_transcript
 from llmaccept.target.server import Server
 from llmaccept.verdict.results import Result
@@ -42,6 +42,10 @@ class CaseScenario(Scenario):  # type: ignore[misc]
         self.case = case
         self.session = session
         set_parameters(self, {**row_of(source), "api": case.api, "mode": case.mode})
+
+    @property
+    def continue_after_failed_step(self) -> bool:
+        return all(isinstance(step.exception, OverBudget) for step in self.steps if step.status.has_failed())
 
     def should_run_with_tags(self, _expression: Any) -> bool:
         return True
@@ -93,11 +97,11 @@ class Session:
     def run(self, scenario: CaseScenario, runner: Any) -> bool:
         """Returns whether it blocks acceptance."""
         case, api, started = scenario.case, APIS[scenario.case.api], monotonic()
-        talk = Conversation(self.server, self.sender, api, case.stream, Path(scenario.filename).parent)
+        talk = Conversation(self.server, self.sender, api, case.stream, Path(scenario.filename).parent, case.required)
         runner.context.llm = talk
         dead = self.liveness.why_dead(api, case.stream)
         if dead or not case.offered:
-            talk.stopped = Skip(f"the server does not offer the {case.api} API")
+            talk.stopped = NotApplicable(f"the {case.api} API is not offered, or not part of this run")
             scenario.skip()
         Scenario.run(scenario, runner)
         if runner.aborted:
@@ -106,7 +110,7 @@ class Session:
         if dead and case.offered:
             result.outcome, result.reason = "error", dead
         result.seconds = round(monotonic() - started, 4)
-        self.writer.finished = (result, write_evidence(self.folder, talk, shown), scenario)
+        self.writer.finished = (result, write_evidence(self.folder, talk, shown, result.gap), scenario)
         self.liveness.check(api, case.stream, talk.readings)
         if self.options.show:
             show_transcript(case, talk)
@@ -131,6 +135,6 @@ def _agree_with(scenario: CaseScenario, result: Result, blocks: bool) -> None:
         last = scenario.steps[-1]
         last.status, last.error_message, last.exception = Status.failed, result.reason, AssertionError(result.reason)
     for step in failed:
-        step.error_message = result.reason
+        step.error_message = result.reason if step is failed[0] else step.error_message
         if not blocks:
             step.status = Status.skipped

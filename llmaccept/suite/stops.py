@@ -1,5 +1,6 @@
 """The ways in which a step ends its scenario early."""
 
+from llmaccept.target.gaps import Gap
 from llmaccept.wire.rules import RULES
 
 
@@ -17,6 +18,10 @@ class Mismatch(Stop):
         super().__init__(f"{labels}expected {expected}, got {got}")
 
 
+class OverBudget(Mismatch):
+    """The steps after it still run, so that one missed budget leaves no other unjudged."""
+
+
 class Unreadable(Stop):
     """A fault that the rules have found leaves this step nothing to judge."""
 
@@ -29,8 +34,17 @@ class Skip(Stop):
     """The API or the server does not have what the scenario needs."""
 
 
-class NotApplicable(Skip):
+class Missing(Skip):
+    def __init__(self, gap: Gap) -> None:
+        super().__init__(gap.reason)
+        self.gap = gap
+
+
+class NotApplicable(Missing):
     """The scenario is not meant for this API or mode, whatever the server."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(Gap("", "not applicable", reason))
 
 
 def expect(holds: object, expected: str, got: str) -> None:

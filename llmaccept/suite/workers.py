@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from multiprocessing.connection import Connection, wait
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from llmaccept.errors import CannotRun
 from llmaccept.report.folder import Folder
@@ -16,10 +16,25 @@ from llmaccept.suite.loading import load_runner
 from llmaccept.suite.matrix import Case, expand
 from llmaccept.suite.options import Options
 from llmaccept.suite.session import Session
+from llmaccept.target.gaps import Probe
+from llmaccept.target.probes import find_gap
 from llmaccept.target.server import Server
 from llmaccept.verdict.results import Result
+from llmaccept.wire.api import Api
+from llmaccept.wire.apis import APIS
 
 CRASHED = "A worker process crashed."
+
+
+class _AskForProbe(NamedTuple):
+    api: str
+    capability: str
+
+
+class _Done(NamedTuple):
+    result: Result
+    control_requests: int  # those beside the scenario's own
+    write_error: str
 
 
 class Workers:
@@ -55,25 +70,27 @@ class Workers:
             if waiting:
                 busy[connection] = waiting.popleft()
                 with suppress(OSError):  # a dead worker shows when its answer is read
-                    connection.send((busy[connection].position, server.probed))
+                    connection.send(busy[connection].position)
 
         for connection in self._processes:
             assign(connection)
         while busy:
             ready: list[Any] = wait(list(busy))
             for connection in ready:
-                case = busy.pop(connection)
                 try:
-                    result, probed, requests, tokens, write_error = connection.recv()
+                    message = connection.recv()
+                    if isinstance(message, _AskForProbe):
+                        find_gap(server, APIS[message.api], message.capability)
+                        connection.send(server.probes[message])
+                        continue
                 except (EOFError, OSError):
-                    report(blank_result(case, "error", CRASHED))
+                    report(blank_result(busy.pop(connection), "error", CRASHED))
                     continue
-                server.probed |= probed
-                server.probe_requests += requests
-                server.probe_tokens += tokens
-                self._folder.write_error = self._folder.write_error or write_error
+                del busy[connection]
+                server.probe_requests += message.control_requests
+                self._folder.write_error = self._folder.write_error or message.write_error
                 assign(connection)
-                report(result)
+                report(message.result)
         if waiting:
             raise CannotRun("Every worker process crashed.")
 
@@ -90,16 +107,20 @@ def _work(
     results: list[Result] = []
     folder = Folder(options.out)
 
+    def ask_for_probe(_server: Server, api: Api, capability: str) -> Probe:
+        """The main process probes for all, so that no two workers disagree."""
+        connection.send(_AskForProbe(api.name, capability))
+        probe: Probe = connection.recv()
+        return probe
+
     def assigned() -> Iterator[Case]:
         with suppress(EOFError, OSError):
             while True:
-                position, server.probed = connection.recv()
-                server.probe_requests = server.probe_tokens = 0
-                yield by_position[position]
+                server.probe_requests = 0
+                yield by_position[connection.recv()]
                 # Only now is the case's Allure result on disk.
-                connection.send(
-                    (results.pop(), server.probed, server.probe_requests, server.probe_tokens, folder.write_error)
-                )
+                connection.send(_Done(results.pop(), server.probe_requests, folder.write_error))
 
+    server.probe_elsewhere = ask_for_probe
     with closing(Session(runner, server, options, folder, results.append)) as session:
         session.play(assigned())

@@ -1,19 +1,17 @@
 """Waiting for a server, and finding its model and its APIs."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 from llmaccept.errors import CannotRun
 from llmaccept.mock.settings import SERVER_NAME
-from llmaccept.target.file import Spelling
+from llmaccept.target.api_probes import try_apis
 from llmaccept.target.plain import call
-from llmaccept.target.probes import simplest_prompt
-from llmaccept.target.server import DEFAULT_ALLOWANCE, Server
+from llmaccept.target.prober import worked
+from llmaccept.target.server import Server
 from llmaccept.wire.api import Api
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.exchange import Request
 from llmaccept.wire.fields import get_field
-from llmaccept.wire.http_rules import ABSENT_STATUSES, media_type
 from llmaccept.wire.reading import Reading
 from llmaccept.wire.shape import parse_object
 
@@ -26,22 +24,26 @@ def discover(server: Server, first_api_only: bool = False) -> None:
     listing = _wait_until_ready(server)
     server.is_mock = listing.exchange.response.header("server") == SERVER_NAME
     _choose_model(server, listing)
-    if server.apis:
-        if not first_api_only:
-            reading = _try(server, APIS[server.apis[0]])
-            if reading.status in (401, 403) and listing.status in (401, 403):
-                raise _nothing_works(server, reading)
+    declared = bool(server.apis)
+    if declared and first_api_only:
         return
-    readings = _try_all(server, first_api_only)
-    if all(reading.status == 404 for reading in readings.values()) and not server.bare_paths:
+    apis = [APIS[name] for name in server.apis] or [api for api in APIS.values() if api.probed]
+    probes = try_apis(server, apis, first_api_only)
+    if not declared and all(each.reading.status == 404 for each in probes) and not server.bare_paths:
         server.bare_paths = True
-        readings = _try_all(server, first_api_only)
-    worked = any(map(_worked, readings.values()))
-    server.apis = [name for name, reading in readings.items() if _present(reading, worked)]
-    if not worked and not any(reading.status >= 500 or reading.status == 200 for reading in readings.values()):
-        server.apis = []
-    if not server.apis:
-        raise _nothing_works(server, next((r for r in readings.values() if r.status != 404), readings["chat"]))
+        probes = try_apis(server, apis, first_api_only)
+    working = [each for each in probes if worked(each.reading)]
+    for each in probes:
+        each.try_other_key_headers(working)
+    readings = [each.reading for each in probes]
+    if declared:
+        if all(reading.status in (401, 403) for reading in (*readings, listing)):
+            raise _nothing_works(server, readings[0])
+        return
+    control = next((each for each in probes if worked(each.reading)), None)
+    server.apis = [each.api.name for each in probes if each.is_present(control)]
+    if not server.apis or not any(reading.status >= 500 or reading.status == 200 for reading in readings):
+        raise _nothing_works(server, next((each for each in readings if each.status != 404), readings[0]))
 
 
 def _list_models(server: Server, api: Api) -> Reading:
@@ -91,37 +93,6 @@ def _choose_model(server: Server, listing: Reading) -> None:
             server.context_size = server.context_size or next(
                 (s for s in sizes if type(s) is int and 0 < s < 2e7), None
             )
-
-
-def _try(server: Server, api: Api) -> Reading:
-    reading = call(server, server.generation(api, simplest_prompt(server)))
-    if reading.status == 400 and api.name == "chat" and "max_completion_tokens" in (reading.reply.error or ""):
-        server.target.per_api.setdefault("chat", Spelling()).rename["max_tokens"] = "max_completion_tokens"
-        reading = call(server, server.generation(api, simplest_prompt(server)))
-    reply = reading.reply
-    if server.target.reasoning_allowance is None and (reply.first.thoughts or (reply.usage and reply.usage.reasoning)):
-        server.allowance = DEFAULT_ALLOWANCE
-    return reading
-
-
-def _try_all(server: Server, first_only: bool) -> dict[str, Reading]:
-    apis = [api for api in APIS.values() if api.probed]
-    readings = {apis[0].name: _try(server, apis[0])} if first_only else {}
-    if not any(map(_worked, readings.values())):
-        rest = [api for api in apis if api.name not in readings]
-        with ThreadPoolExecutor() as pool:
-            readings |= zip([api.name for api in rest], pool.map(lambda api: _try(server, api), rest), strict=True)
-    return readings
-
-
-def _worked(reading: Reading) -> bool:
-    return reading.status == 200 and not reading.spoiled_by
-
-
-def _present(reading: Reading, others_worked: bool) -> bool:
-    """A web page for any path, or a 401 for a key that works elsewhere, is how some servers say "no such route"."""
-    page = reading.status < 400 and media_type(reading.exchange.response) == "text/html"
-    return reading.status not in ABSENT_STATUSES and not (others_worked and (page or reading.status in (401, 403)))
 
 
 def _nothing_works(server: Server, reading: Reading) -> CannotRun:

@@ -31,6 +31,7 @@ class Known(Struct, omit_defaults=True, kw_only=True):
     field: str | None = None
     feature: str | None = None
     scenario: str | None = None
+    step: str | None = None
     api: list[ApiName] = []
     mode: Literal["streamed", "unstreamed"] | None = None
     sometimes: bool = False  # it may stay away for a night
@@ -47,8 +48,9 @@ class Known(Struct, omit_defaults=True, kw_only=True):
     def title(self) -> str:
         feature = self.feature and f'in "{self.feature}"'
         scenario = self.scenario and f'"{self.scenario}"'
+        step = self.step and f"at '{self.step}'"
         place = ", ".join(filter(None, [*self.api, self.mode]))
-        return " ".join(filter(None, [self.rule, self.field, scenario, feature, place and f"({place})"]))
+        return " ".join(filter(None, [self.rule, self.field, scenario, step, feature, place and f"({place})"]))
 
 
 class Spelling(Struct, kw_only=True):

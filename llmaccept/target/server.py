@@ -3,6 +3,7 @@
 import base64
 import os
 import re
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
@@ -12,6 +13,7 @@ from llmaccept.errors import CannotRun
 from llmaccept.target.address import endpoint_of, parse_address
 from llmaccept.target.credentials import credentials_in_body, names_credential
 from llmaccept.target.file import KEY_VARIABLE, VARIABLE, Spelling, Target, expanded, variable
+from llmaccept.target.gaps import Probe
 from llmaccept.target.mask import Mask
 from llmaccept.target.secret_search import is_plain_word
 from llmaccept.wire.api import Api
@@ -22,6 +24,7 @@ from llmaccept.wire.prompt import Prompt
 from llmaccept.wire.timing import Tokenizer
 
 DEFAULT_ALLOWANCE = 1024
+KEY_HEADERS = {"api-key", *(api.key_header for api in APIS.values())}
 _PUBLIC_HEADERS = re.compile(r"anthropic-(?:version|beta)|origin|user-agent|accept.*|content-type")
 _PUBLIC_PARAMETERS = re.compile(r"api[-_]version|alt")
 _TOKEN_ID_FIELDS: dict[tuple[str | None, str], Json] = {
@@ -52,7 +55,10 @@ class Server:
         self.allowance = target.reasoning_allowance or 0
         self.is_mock = False
         self.bare_paths = "/openai/deployments/" in prefix  # no /v1 in them
-        self.probed: dict[str, str] = {}  # by "api capability": why it is lacking, or "" if it is there
+        self.key_headers: dict[str, str] = {}  # for the APIs that take the key only in another header than their own
+        self.probes: dict[tuple[str, str], Probe] = {}  # by API and subject
+        self.probe_exchanges: dict[str, bytes] = {}  # masked, by their names
+        self.probe_elsewhere: Callable[[Server, Api, str], Probe] | None = None  # in a worker: asks the main process
         self.probe_requests = 0
         self.probe_tokens = 0
 
@@ -103,17 +109,17 @@ class Server:
         apis = [APIS[name] for name in self.apis]
         return sorted({name for api in apis for name in api.capabilities if self.declared(api, name)})
 
+    def named_key_header(self, api: Api) -> str | None:
+        return next((s.key_header.lower() for s in reversed(self.spellings(api)) if s.key_header), None)
+
     def key_header(self, api: Api) -> str:
-        return next((s.key_header for s in reversed(self.spellings(api)) if s.key_header), api.key_header).lower()
+        return self.named_key_header(api) or self.key_headers.get(api.name, api.key_header)
 
     def headers(self, api: Api, key: str | None, key_header: str | None = None) -> dict[str, str]:
         headers = {**api.vendor.headers, **({"authorization": self.login} if self.login else {})}
         for spelling in self.spellings(api):
             headers |= {name.lower(): expanded(value) for name, value in spelling.headers.items()}
-        if key:
-            key_header = key_header or self.key_header(api)
-            headers[key_header] = f"Bearer {key}" if key_header == "authorization" else key
-        return headers
+        return headers | key_in(key_header or self.key_header(api), key) if key else headers
 
     def addressed(self, api: Api, request: Request, base: str | None = None) -> Request:
         """A request as its API spells it, with this server's paths, headers and key."""
@@ -149,6 +155,10 @@ class Server:
     @property
     def tokenizer(self) -> Tokenizer | None:
         return _tokenizer(self.target.tokenizer) if self.target.tokenizer else None
+
+
+def key_in(header: str, key: str) -> dict[str, str]:
+    return {header: f"Bearer {key}" if header == "authorization" else key}
 
 
 def _key(named: str | None) -> str | None:

@@ -1,12 +1,10 @@
 """Problems grouped by cause, so that a fault that fails forty scenarios is one entry."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
-from llmaccept.verdict.results import Problem, Result, Run
+from llmaccept.verdict.results import Problem, Result, Run, Weight
 from llmaccept.wire.rules import RULES
 
-Weight = Literal["error", "failure", "warning", "known"]
 _ORDER: tuple[Weight, ...] = ("error", "failure", "warning", "known")
 
 
@@ -25,10 +23,6 @@ class Cause:
         return list(dict.fromkeys(result.api for result in self.hits.values()))
 
 
-def weight_of(problem: Problem, strict: bool) -> Weight:
-    return "known" if problem.known else "failure" if problem.level == "must" or strict else "warning"
-
-
 def cause_name(result: Result, problem: Problem) -> str:
     return RULES[problem.rule].promise.rstrip(".") if problem.rule in RULES else result.outline or result.name
 
@@ -40,7 +34,7 @@ def group_causes(run: Run) -> list[Cause]:
             cause = causes.setdefault(("error", result.reason), Cause("error", result.reason))
             cause.hits[result.key] = result
         for problem in result.problems:
-            weight, title = weight_of(problem, run.strict), cause_name(result, problem)
+            weight, title = problem.weight(run.strict), cause_name(result, problem)
             if (weight, title) not in causes:
                 harm = RULES[problem.rule].harm if problem.rule in RULES else result.purpose
                 causes[weight, title] = Cause(weight, title, harm, problem.rule)

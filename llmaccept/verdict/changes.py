@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from llmaccept.client.figures import FIGURES
-from llmaccept.verdict.history import Night, outcome_and_causes, series_name
+from llmaccept.verdict.history import Night, last_full_night, outcome_and_causes, series_name
 from llmaccept.verdict.results import JUDGED, Result, Run, Stat
 
 _RECENT_NIGHTS, _PLOTTED_NIGHTS = 10, 30
 # The figures that are watched, each with the least rise in milliseconds that is more than a scheduler's whim.
-_FLOORS = {"ttft_ms": 5.0, "tpot_ms": 0.3, "total_ms": 10.0}
+FLOORS = {"ttft_ms": 5.0, "tpot_ms": 0.3, "total_ms": 10.0}
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Trend:
     stat: Stat
     earlier: list[tuple[float, float]]
     usual: float | None = None  # the median p50 of recent nights
-    slower: bool = False
+    slower: bool | None = False  # None if the client's lag leaves that open
 
     @property
     def title(self) -> str:
@@ -41,9 +41,17 @@ class Trend:
     def ratio(self) -> float | None:
         return self.stat.p50 / self.usual if self.usual else None
 
+    def describe(self) -> str:
+        where, usual = f"({self.result.name}, {self.result.api})", f"{self.usual:,.1f} ms"
+        if self.slower is None:
+            between = " and ".join(f"{reading:,.1f}" for reading in self.stat.interval)
+            return f"The client lagged, so the {self.title} lies between {between} ms, against {usual} {where}."
+        times = f"{self.ratio:.1f} times" if self.ratio else "above"
+        return f"The {self.title} is {times} the usual: {self.stat.p50:,.1f} ms against {usual} {where}."
+
 
 def compare_outcomes(run: Run, nights: list[Night]) -> Changes:
-    last = next((night for night in reversed(nights) if night.outcomes), None)
+    last = last_full_night(nights)
     changes = Changes(last)
     if last is None:
         return changes
@@ -72,11 +80,14 @@ def compare_latency(run: Run, nights: list[Night]) -> list[Trend]:
     for result in run.results:
         for figure, stat in result.latency.items() if result.quiet else ():
             name = series_name(result, figure)
-            earlier = [night.latency[name] for night in nights[-3 * _PLOTTED_NIGHTS :] if name in night.latency]
-            trend = Trend(result, figure, stat, earlier[-_PLOTTED_NIGHTS:])
-            if recent := [p50 for p50, _ in earlier[-_RECENT_NIGHTS:]]:
-                trend.usual = median(recent)
-                trend.slower = figure in _FLOORS and not stat.spoiled and _is_slower(stat.p50, recent, _FLOORS[figure])
+            measured = [night for night in nights[-3 * _PLOTTED_NIGHTS :] if name in night.latency]
+            trend = Trend(result, figure, stat, [night.latency[name] for night in measured[-_PLOTTED_NIGHTS:]])
+            if recent := measured[-_RECENT_NIGHTS:]:
+                trend.usual = median(night.latency[name][0] for night in recent)
+            if recent and figure in FLOORS:
+                worst = [night.worst_p50(name) for night in recent]
+                surely, perhaps = (_is_slower(reading, worst, FLOORS[figure]) for reading in stat.interval)
+                trend.slower = surely or (None if perhaps else False)
             trends.append(trend)
     return trends
 

@@ -7,7 +7,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from llmaccept.errors import CannotRun
+from llmaccept.target.gaps import WHOLE_API
 from llmaccept.userfiles import read_json
+from llmaccept.verdict.coverage import gaps, served
 from llmaccept.verdict.results import Result, Run
 
 FORMAT = 1
@@ -21,8 +23,13 @@ class Night(Struct, omit_defaults=True):
     accepted: bool
     apis: list[str] = []
     latency: dict[str, tuple[float, float]] = {}  # p50 and p95, by series
+    intervals: dict[str, tuple[float, float]] = {}  # where a p50 lies, if the client's lag may have moved it
+    has: dict[str, list[str]] = {}  # by API: what it had on this night or an earlier one, and the target still expects
     outcomes: dict[str, list[str]] = {}  # by case: its outcome, then its causes
     excused: dict[str, list[str]] = {}  # by known failure: the cases that showed it
+
+    def worst_p50(self, series: str) -> float:
+        return self.intervals[series][1] if series in self.intervals else self.latency[series][0]
 
 
 class History(Struct):
@@ -54,9 +61,25 @@ def series_name(result: Result, figure: str) -> str:
 
 
 def outcome_and_causes(result: Result, strict: bool) -> list[str]:
-    failing = [problem for problem in result.problems if not problem.known and (problem.level == "must" or strict)]
     outcome = "failed" if strict and result.outcome == "warning" else result.outcome
-    return [outcome, *sorted({f"{problem.rule} {problem.field}" for problem in failing})]
+    return [outcome, *sorted({f"{problem.rule} {problem.field}" for problem in result.failures(strict)})]
+
+
+def last_full_night(nights: list[Night]) -> Night | None:
+    return next((night for night in reversed(nights) if night.outcomes), None)
+
+
+def expected(run: Run, nights: list[Night]) -> set[tuple[str, str]]:
+    """The APIs and subjects that earlier nights had, less those that the target now declares absent."""
+    if (last := last_full_night(nights)) is None:
+        return set()
+    had = {(api, subject) for api, subjects in last.has.items() for subject in subjects}
+    had |= {(api, WHOLE_API) for api in last.apis}
+    if not last.has:  # a night may hold only outcomes, and then a scenario that passed tells what the server had
+        passed = {key for key, (outcome, *_) in last.outcomes.items() if outcome in ("passed", "warning")}
+        had |= {(each.api, each.gap.subject) for each in run.results if each.gap and each.key in passed}
+    absent = {place for place, gap in gaps(run).items() if gap.cause == "declared absent"}
+    return {(api, subject) for api, subject in had - absent if api in run.apis or not run.apis_declared}
 
 
 def with_night(history: History, run: Run, accepted: bool) -> History:
@@ -69,12 +92,16 @@ def with_night(history: History, run: Run, accepted: bool) -> History:
             for index in {index for problem in result.problems for index in problem.known}:
                 night.excused.setdefault(run.known[index].title, []).append(result.key)
             for figure, stat in result.latency.items() if result.quiet else ():
-                if not stat.spoiled:
-                    night.latency[series_name(result, figure)] = (stat.p50, stat.p95)
+                night.latency[series_name(result, figure)] = (stat.p50, stat.p95)
+                if stat.p50_between:
+                    night.intervals[series_name(result, figure)] = stat.p50_between
+        for api, subject in sorted(expected(run, history.before(run)) | served(run)):
+            if subject != WHOLE_API or api not in run.apis:  # `apis` has the others
+                night.has.setdefault(api, []).append(subject)
         # An entry that did not show tonight keeps its cases, or it would be forgotten after one night.
-        last = next((earlier for earlier in reversed(history.before(run)) if earlier.outcomes), night)
+        last = last_full_night(history.before(run)) or night
         night.excused = {e.title: last.excused[e.title] for e in run.known if e.title in last.excused} | night.excused
     nights = sorted([*(n for n in history.nights if n.id != run.id), night], key=lambda n: n.started)[-MAX_NIGHTS:]
     for old in [each for each in nights if each.outcomes][:-_DETAILED_NIGHTS]:
-        old.outcomes, old.excused = {}, {}
+        old.outcomes, old.excused, old.has = {}, {}, {}
     return History(nights=nights)

@@ -1,10 +1,14 @@
 """Known failures: which causes they excuse, and the entries for today's."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
 
 import msgspec
 
 from llmaccept.target.file import Known
+from llmaccept.verdict.evidence import Shortfall, shortfalls
+from llmaccept.verdict.history import Night
 from llmaccept.verdict.results import Problem, Result, Run
 from llmaccept.wire.rules import RULES
 
@@ -28,28 +32,89 @@ def covers(entry: Known, result: Result) -> bool:
 
 def excuses(entry: Known, result: Result, problem: Problem) -> bool:
     """An entry without a rule excuses its scenario's failed step, and no finding beside that."""
+    if entry.step and not any(same_name(entry.step, step) for step in (problem.step, _without_keyword(problem.step))):
+        return False
     if entry.rule:
         return entry.rule == problem.rule and entry.field in (None, problem.field) and covers(entry, result)
-    return bool(problem.step) and problem.rule not in _ONLY_BY_NAME and covers(entry, result)
+    only_by_name = bool(problem.rule) if entry.step else problem.rule in _ONLY_BY_NAME
+    return bool(problem.step) and not only_by_name and covers(entry, result)
+
+
+def accepting(run: Run, shortfall: Shortfall) -> list[int]:
+    """The entries that accept it."""
+    named = [(index, entry) for index, entry in enumerate(run.known) if entry.rule == shortfall.rule]
+    return [index for index, entry in named if any(covers(entry, result) for result in shortfall.results)]
+
+
+def stale_entries(run: Run, last: Night | None) -> list[Known]:
+    """Those whose scenarios were judged, and no longer show the fault."""
+    showing = {index for result in run.results for problem in result.problems for index in problem.known}
+    showing |= {index for shortfall in shortfalls(run) for index in accepting(run, shortfall)}
+    stale = []
+    for index, entry in enumerate(run.known):
+        if index in showing or entry.sometimes:
+            continue
+        covered = [result for result in run.results if covers(entry, result)]
+        if showed := last and last.excused.get(entry.title):
+            covered = [result for result in covered if result.key in showed] or covered
+        elif run.suite and not entry.scenario:
+            continue  # these features may never have shown it
+        # A scenario that failed for another cause may have stopped before this one.
+        cleared = [result for result in covered if result.judged and not any(p.step for p in result.problems)]
+        if cleared and not (showed and len(cleared) < len(covered)):
+            stale.append(entry)
+    return stale
+
+
+@dataclass(frozen=True, order=True)
+class _Scope:
+    """An entry, less its APIs and mode."""
+
+    rule: str = ""
+    field: str = ""
+    feature: str = ""
+    scenario: str = ""
+    step: str = ""
 
 
 def entries_for(run: Run, reason: str) -> list[Known]:
     """The narrowest entries that excuse every failure of a run."""
-    places: dict[tuple[str, str, str], set[tuple[str, str]]] = defaultdict(set)
+    places: dict[_Scope, set[tuple[str, str]]] = defaultdict(set)
+    features = Counter(name for name, _ in {(result.name, result.feature) for result in run.results})
+
+    def add(result: Result, scope: _Scope, general: bool) -> None:
+        if not general:
+            scope = replace(scope, scenario=result.name, feature=result.feature if features[result.name] > 1 else "")
+        places[scope].add((result.api, result.mode))
+
+    required = [result for result in run.results if result.required and result.judged]
+    judged = Counter((result.api, result.mode) for result in required)
+    hit = Counter((each.api, each.mode, p.rule, p.field) for each in required for p in each.problems)
     for result in run.results:
-        for problem in result.problems if result.blocks(run.strict) and result.outcome != "error" else ():
-            if not problem.known and (problem.level == "must" or run.strict):
-                # A refusal or a difference can have many causes, so those are tied to their scenario.
-                general = problem.rule not in ("", "request.refused", "stream.differs")
-                scenario = "" if general else result.outline or result.name
-                places[problem.rule, problem.field, scenario].add((result.api, result.mode))
-    entries = []
-    for (rule, field, scenario), hits in sorted(places.items()):
-        by_mode = defaultdict(list)
-        for api in sorted({api for api, _ in hits}):
-            modes = {mode for hit, mode in hits if hit == api}
-            by_mode[modes.pop() if len(modes) == 1 else None].append(api)
-        for mode, apis in by_mode.items():
-            fields = {"rule": rule or None, "field": field or None, "scenario": scenario or None, "mode": mode}
-            entries.append(msgspec.convert({**fields, "api": apis, "reason": reason}, Known))
-    return entries
+        for problem in result.failures(run.strict) if result.outcome != "error" else ():
+            # A refusal or a difference can have many causes. So can a fault in only some of the user's scenarios.
+            general = problem.rule not in ("", "request.refused", "stream.differs") and (
+                not result.required
+                or hit[result.api, result.mode, problem.rule, problem.field] == judged[result.api, result.mode]
+            )
+            step = "" if problem.rule else _without_keyword(problem.step)
+            add(result, _Scope(problem.rule, problem.field, step=step), general)
+    for shortfall in shortfalls(run):
+        for result in () if accepting(run, shortfall) else shortfall.results:
+            if result.outcome != "error":
+                add(result, _Scope(shortfall.rule), general=shortfall.rule in ("run.no-answer", "run.no-call"))
+    return [entry for scope, hits in sorted(places.items()) for entry in _entries(scope, hits, reason)]
+
+
+def _entries(scope: _Scope, hits: set[tuple[str, str]], reason: str) -> Iterator[Known]:
+    by_mode = defaultdict(list)
+    for api in sorted({api for api, _ in hits}):
+        modes = {mode for hit, mode in hits if hit == api}
+        by_mode[modes.pop() if len(modes) == 1 else None].append(api)
+    fields = {name: value for name, value in asdict(scope).items() if value}
+    for mode, apis in by_mode.items():
+        yield msgspec.convert({**fields, "api": apis, "mode": mode, "reason": reason}, Known)
+
+
+def _without_keyword(step: str) -> str:
+    return step.partition(" ")[2]

@@ -5,12 +5,15 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from llmaccept.target.file import Known
+from llmaccept.target.gaps import Gap, Probe
 from llmaccept.wire.rules import Level
 
 FORMAT = 1
 Outcome = Literal["passed", "warning", "failed", "known", "inconclusive", "skipped", "error"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 JUDGED = ("passed", "warning", "failed", "known")
+Weight = Literal["error", "failure", "warning", "known"]
+Exercise = Literal["question", "answer", "forced call", "call"]
 
 
 class Problem(Struct, omit_defaults=True):
@@ -24,6 +27,9 @@ class Problem(Struct, omit_defaults=True):
     evidence: str = ""  # a file among the Allure results
     known: list[int] = []  # the target's entries that excuse it
 
+    def weight(self, strict: bool) -> Weight:
+        return "known" if self.known else "failure" if self.level == "must" or strict else "warning"
+
 
 class Stat(Struct, omit_defaults=True):
     p50: float
@@ -32,6 +38,11 @@ class Stat(Struct, omit_defaults=True):
     budget: str = ""
     within_budget: bool | None = None
     spoiled: bool = False  # by the client's own lag
+    p50_between: tuple[float, float] | None = None  # unless it is exact
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.p50_between or (self.p50, self.p50)
 
 
 class Result(Struct, kw_only=True, omit_defaults=True):
@@ -46,7 +57,12 @@ class Result(Struct, kw_only=True, omit_defaults=True):
     location: str = ""
     position: int = 0
     problems: list[Problem] = []
-    capabilities: list[str] = []
+    consequences: list[Problem] = []  # findings that only follow from one of the problems
+    required: bool = False  # it is the user's own, and must be judged somewhere
+    exercised: list[Exercise] = []
+    capabilities: list[str] = []  # those that it used
+    gap: Gap | None = None  # what it needed and the server lacks
+    open_budgets: list[str] = []  # the steps whose budget is set, and was not judged
     latency: dict[str, Stat] = {}
     quiet: bool = False  # it ran alone, so its figures can be compared from night to night
     requests: int = 0
@@ -66,6 +82,9 @@ class Result(Struct, kw_only=True, omit_defaults=True):
     @property
     def judged(self) -> bool:
         return self.outcome in JUDGED
+
+    def failures(self, strict: bool) -> list[Problem]:
+        return [problem for problem in self.problems if problem.weight(strict) == "failure"]
 
     def blocks(self, strict: bool) -> bool:
         return self.outcome in ("failed", "error") or (strict and self.outcome == "warning")
@@ -104,6 +123,7 @@ class Run(Struct, kw_only=True):
     finished: bool = True  # false in what a run writes as it starts
     write_error: str = ""
     error: str = ""  # why it could not run, or not to its end
+    probes: list[Probe] = []
     probe_requests: int = 0
     probe_tokens: int = 0
     results: list[Result] = []

@@ -1,4 +1,4 @@
-"""Whether a run is accepted, and why not."""
+"""Whether a run is accepted, why not, and what it does not cover."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from llmaccept.quantities import counted
 from llmaccept.verdict.causes import Cause, group_causes
 from llmaccept.verdict.changes import Changes, Trend, compare_latency, compare_outcomes
+from llmaccept.verdict.coverage import Uncovered, listed, uncovered
 from llmaccept.verdict.history import Night
-from llmaccept.verdict.known import covers
+from llmaccept.verdict.policy import Blockers, blockers
 from llmaccept.verdict.results import OUTCOMES, Run
-from llmaccept.wire.prompt import CAPABILITIES
+
+_MOST_IN_HEADLINE = 3
 
 
 @dataclass
@@ -18,8 +20,12 @@ class Verdict:
     causes: list[Cause]
     changes: Changes
     trends: list[Trend]
-    nights: list[Night]
-    objections: list[str]  # what stands against the run as a whole, beside its scenarios
+    uncovered: list[Uncovered]
+    blockers: Blockers
+
+    @property
+    def objections(self) -> list[str]:
+        return self.blockers.objections
 
     @property
     def counts(self) -> dict[str, int]:
@@ -32,7 +38,7 @@ class Verdict:
 
     @property
     def reasons(self) -> list[str]:
-        blocking = sum(result.blocks(self.run.strict) for result in self.run.results)
+        blocking = len(self.blockers.results)
         causes = sum(cause.weight in ("error", "failure") for cause in self.causes)
         failed = [f"{counted(blocking, 'scenario')} did not pass, for {counted(causes, 'cause')}."] if blocking else []
         return self.objections + failed
@@ -43,7 +49,7 @@ class Verdict:
 
     @property
     def slowdowns(self) -> list[Trend]:
-        return sorted((trend for trend in self.trends if trend.slower), key=lambda trend: -(trend.ratio or 0))
+        return _worst_first([trend for trend in self.trends if trend.slower])
 
     @property
     def headline(self) -> str:
@@ -51,7 +57,18 @@ class Verdict:
         if not run.finished and not run.results:
             return "Not accepted: incomplete"
         model = f" ({run.model})" if run.model else ""
-        return f"{'Accepted' if self.accepted else 'Not accepted'}: {run.target}{model}"
+        if not self.accepted:
+            return f"Not accepted: {run.target}{model}"
+        named = list(map(str, self.uncovered[:_MOST_IN_HEADLINE]))
+        named += [f"{len(self.uncovered) - len(named)} more"] if len(self.uncovered) > len(named) else []
+        return f"Accepted{', without ' if named else ''}{listed(named, 'or')}: {run.target}{model}"
+
+    @property
+    def not_covered(self) -> str:
+        """Empty if the headline says it all."""
+        if len(self.uncovered) <= (_MOST_IN_HEADLINE if self.accepted else 0):
+            return ""
+        return f"Not covered: {'; '.join(map(str, self.uncovered))}."
 
     @property
     def scope(self) -> str:
@@ -82,58 +99,11 @@ class Verdict:
         return 0 if self.accepted else 2 if self.run.write_error or (self.run.error and not self.judged) else 1
 
 
-def describe_slowdown(trend: Trend) -> str:
-    return (
-        f"The {trend.title} is {trend.ratio:.1f} times the usual: {trend.stat.p50:,.1f} ms against "
-        f"{trend.usual:,.1f} ms ({trend.result.name}, {trend.result.api})."
-    )
+def _worst_first(trends: list[Trend]) -> list[Trend]:
+    return sorted(trends, key=lambda trend: (not trend.slower, -(trend.ratio or 0)))
 
 
 def judge(run: Run, nights: list[Night]) -> Verdict:
-    changes = compare_outcomes(run, nights)
-    verdict = Verdict(run, group_causes(run), changes, compare_latency(run, nights), nights, [])
-    objections = verdict.objections
-    objections += dict.fromkeys(filter(None, [run.error, run.write_error]))
-    if not run.finished:
-        objections.append("The run is incomplete: it is still going, or it was killed.")
-    if run.interrupted:
-        objections.append("The run was interrupted, so it is incomplete.")
-    if run.merged and run.missing_shards:
-        objections.append(f"Shard {', '.join(map(str, run.missing_shards))} of {run.shard_count} is missing.")
-    if not verdict.judged and not objections:
-        objections.append("No scenario was judged.")
-    if run.whole and verdict.judged:
-        objections += [*_gaps(run, changes.since), *_stale_entries(run, changes.since)]
-    if run.block_on_slowdown and verdict.slowdowns:
-        objections.append(describe_slowdown(verdict.slowdowns[0]))
-    return verdict
-
-
-def _gaps(run: Run, last: Night | None) -> list[str]:
-    gone = [api for api in (last.apis if last and not run.apis_declared else ()) if api not in run.apis]
-    gaps = [f"The {api} API was there last time, and is missing now." for api in gone]
-    if not run.suite:  # only the catalogue promises to try everything
-        judged = [result for result in run.results if result.judged]
-        apis, used = {result.api for result in judged}, {name for result in judged for name in result.capabilities}
-        gaps += [f"No scenario was judged on the {api} API." for api in run.apis if api not in apis]
-        unjudged = [CAPABILITIES.get(name, name) for name in run.capabilities if name not in used]
-        gaps += [f"The target declares {what}, but no scenario could judge that." for what in unjudged]
-    return gaps
-
-
-def _stale_entries(run: Run, last: Night | None) -> list[str]:
-    showing = {index for result in run.results for problem in result.problems for index in problem.known}
-    stale = []
-    for index, entry in enumerate(run.known):
-        if index in showing or entry.sometimes:
-            continue
-        covered = [result for result in run.results if covers(entry, result)]
-        if showed := last and last.excused.get(entry.title):
-            covered = [result for result in covered if result.key in showed] or covered
-        elif run.suite and not entry.scenario:
-            continue  # these features may never have shown it
-        # A scenario that failed for another cause may have stopped before this one.
-        cleared = [result for result in covered if result.judged and not any(p.step for p in result.problems)]
-        if cleared and not (showed and len(cleared) < len(covered)):
-            stale.append(f"The known failure {entry.title} no longer shows: remove this entry.")
-    return stale
+    trends = compare_latency(run, nights)
+    found = blockers(run, nights, _worst_first(trends))
+    return Verdict(run, group_causes(run), compare_outcomes(run, nights), trends, uncovered(run), found)

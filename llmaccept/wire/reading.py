@@ -5,7 +5,7 @@ from codecs import BOM_UTF8
 from collections.abc import Generator
 from dataclasses import dataclass, field
 
-from llmaccept.wire.api import Api
+from llmaccept.wire.api import Action, Api
 from llmaccept.wire.apis import Route, find_route
 from llmaccept.wire.exchange import Exchange, Json, Request
 from llmaccept.wire.findings import Finding, Findings, quote
@@ -31,6 +31,7 @@ _FIRST_CHARACTER = re.compile(rb"\s*(.?)")
 class Reading:
     exchange: Exchange
     api: Api | None = None
+    action: Action | None = None
     prompt: Prompt = field(default_factory=Prompt)
     reply: Reply = field(default_factory=Reply)
     findings: list[Finding] = field(default_factory=list)
@@ -81,7 +82,7 @@ def read_in_slices(
     exchange, findings, marks = reading.exchange, Findings(), Marks()
     request, response = exchange.request, exchange.response
     route = route or find_route(request)
-    reading.api = route.api if route else None
+    reading.api, reading.action = (route.api, route.action) if route else (None, None)
     flaws = Findings()
     if route and route.action in ("generate", "count") and request.method == "POST":
         reading.prompt = parse_request(route.api, request, flaws)

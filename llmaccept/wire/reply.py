@@ -76,3 +76,8 @@ class Reply(Struct):
     @property
     def calls(self) -> list[Call]:
         return self.first.calls
+
+    @property
+    def reasoned(self) -> bool:
+        """Whether or not the reasoning is shown."""
+        return bool(self.first.thoughts or (self.usage and self.usage.reasoning))

@@ -31,6 +31,7 @@ ANTHROPIC = "Anthropic's API reference and SDKs"
 GOOGLE = "Google's API definition and google-genai"
 VENDORS = "each vendor's reference"
 PARSERS = "the parsers of vLLM and SGLang"
+OWN = "llmaccept's own"
 HABIT = "how the vendors' servers behave"
 
 
@@ -65,6 +66,16 @@ _rule("request.refused", "must", VENDORS, "A scenario's valid request is answere
       "Clients get an error in place of an answer.")
 _rule("key.ignored", "must", VENDORS, "A scenario's request with no key, or a wrong one, is not answered.",
       "Anyone who can reach the server can use the model.")
+_rule("key.header", "must", VENDORS, "A scenario's key is taken in the header of its API.",
+      "That API's SDKs are refused, unless they are set up to send another header.")
+_rule("run.no-answer", "must", OWN, "A run that asks questions on an API and mode sees an answer or a call there.",
+      "Nothing shows that clients get any.")
+_rule("run.no-call", "must", OWN, "A full run that forces tool calls on an API sees a call there.",
+      "Nothing shows that agents get any.")
+_rule("run.unjudged", "must", OWN, "A run judges each scenario of your own on some API.",
+      "A requirement is taken as met, though it was never tested.")
+_rule("run.budget", "must", OWN, "A run judges each budget that is set.",
+      "A slow server is taken for a fast one.")
 _rule("stream.differs", "must", VENDORS, "A scenario's repeatable request gives the same reply streamed and not.",
       "What users see depends on a setting of their client.")
 

@@ -1,5 +1,6 @@
 """Whether requests that run at once stay apart."""
 
+from llmaccept.errors import CannotRun
 from llmaccept.suite.conversation import Conversation
 from llmaccept.suite.stops import Inconclusive, Mismatch, expect
 from llmaccept.wire.findings import quote
@@ -7,6 +8,8 @@ from llmaccept.wire.markup import generated_texts
 
 
 def check_no_cross_talk(talk: Conversation) -> None:
+    if len(talk.marks) < 2 or len(talk.marks) != len(talk.latest):
+        raise CannotRun("This step needs several questions, each with {mark} in it.")
     own_marks, ids = 0, []
     for mark, reply in zip(talk.marks, talk.replies(), strict=True):
         text = " ".join(text for _, text in generated_texts(reply.first))

@@ -6,9 +6,11 @@ import string
 
 from llmaccept.errors import CannotRun
 from llmaccept.suite.conversation import Conversation
-from llmaccept.suite.stops import Inconclusive, Mismatch, Skip, expect
+from llmaccept.suite.stops import Inconclusive, Mismatch, Missing, expect
+from llmaccept.target.gaps import CONTEXT, Cause, Gap
 from llmaccept.wire.findings import quote
 from llmaccept.wire.prompt import Turn
+from llmaccept.wire.reading import Reading
 from llmaccept.wire.shape import ABSENT
 
 _MEANT = "text before the stop sequence"
@@ -60,8 +62,8 @@ def ask_with_own_stop(talk: Conversation) -> None:
 
 def check_stopped(talk: Conversation) -> None:
     if _MEANT not in talk.notes:
-        raise Skip("no stop sequence was taken from an answer")
-    choice, stop, meant = next(talk.answers()), talk.prompt.stop[0], talk.notes[_MEANT]
+        raise CannotRun('This step needs "I ask again with a stop sequence taken from the answer" before it.')
+    choice, stop, meant = talk.choice, talk.prompt.stop[0], talk.notes[_MEANT]
     defer_to(talk, "limit.stop", "messages.stop-reason", "finish.missing", "finish.unknown")
     text = choice.text.removesuffix(stop)
     if text.strip() != meant.strip():
@@ -74,12 +76,27 @@ def check_stopped(talk: Conversation) -> None:
         raise Mismatch('the reason "stop_sequence"', "a natural end", "messages.stop-reason", "stop_sequence")
 
 
+def doubt_if_turned_away(talk: Conversation, reading: Reading) -> None:
+    if reading.status in (401, 408, 429, 503):
+        talk.doubt(f"the server did not look at the request ({reading.refusal})")
+
+
+def need_context(talk: Conversation, tokens: int) -> None:
+    if (size := talk.server.context_size or tokens) < tokens:
+        cause: Cause = "declared absent" if talk.server.target.context_size else "context too small"
+        raise Missing(Gap(CONTEXT, cause, f"the context holds only {size:,} tokens"))
+
+
 def ask_beyond_context(talk: Conversation) -> None:
     if (size := talk.server.context_size) is None:
-        raise Skip('the context size is not known: set "context_size" in the target')
+        raise Missing(
+            Gap(CONTEXT, "context unknown", 'the context size is not known: set "context_size" in the target')
+        )
     # One letter is a token too, and keeps the body under the size limits of proxies.
     letters = random.Random(0).choices(string.ascii_lowercase, k=size + size // 10)
     (reading,) = talk.send([Turn("user", " ".join(letters))])
+    talk.capabilities.add(CONTEXT)
+    doubt_if_turned_away(talk, reading)
     if reading.reply.usage and reading.reply.usage.input > size:
         raise Inconclusive(f"the server took {reading.reply.usage.input:,} tokens, so its context is above {size:,}")
 

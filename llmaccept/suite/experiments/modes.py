@@ -13,7 +13,8 @@ _ROUNDS = 4
 
 def compare_modes(talk: Conversation) -> None:
     """One equal pair passes. A difference counts only if the server shows that it repeats itself."""
-    next(talk.answers())
+    if not (talk.choice.text.strip() or talk.choice.calls or talk.choice.reasoning):
+        talk.doubt("the answer is empty, so there is nothing to compare")
     stream = talk.prompt.stream
     seen: dict[bool, list[dict[str, Any]]] = {stream: [_aspects(talk.reply)], not stream: []}
     for done in range(_ROUNDS):

@@ -1,0 +1,65 @@
+"""What a run does not cover, and what its server was seen to have."""
+
+from typing import NamedTuple
+
+from llmaccept.target.gaps import KEY_HEADER, SUBJECTS, WHOLE_API, Gap
+from llmaccept.verdict.results import Result, Run
+
+
+class Uncovered(NamedTuple):
+    subject: str
+    why: str
+    apis: list[str]
+    everywhere: bool  # no API of the server covers it
+
+    @property
+    def what(self) -> str:
+        if self.subject == WHOLE_API:
+            return f"the {listed(self.apis, 'or')} API"
+        return SUBJECTS.get(self.subject, self.subject) + ("" if self.everywhere else f" on {', '.join(self.apis)}")
+
+    def __str__(self) -> str:
+        return f"{self.what} ({self.why})"
+
+
+def listed(items: list[str], conjunction: str) -> str:
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def gaps(run: Run) -> dict[tuple[str, str], Gap]:
+    """By API and subject."""
+    found = [(each.api, each.gap) for each in run.results] + [(each.api, each.gap) for each in run.probes]
+    return {(api, gap.subject): gap for api, gap in found if gap and gap.cause != "not applicable"}
+
+
+def served(run: Run) -> set[tuple[str, str]]:
+    """The APIs and capabilities with which the server took a scenario's requests."""
+    return {(result.api, name) for result in run.results if _was_served(result) for name in result.capabilities}
+
+
+def _was_served(result: Result) -> bool:
+    refused = any(problem.rule == "request.refused" for problem in result.problems)
+    return result.requests > 0 and result.outcome not in ("skipped", "error") and not refused
+
+
+def seen_to_work(run: Run) -> set[str]:
+    """A call is evidence for the settings about tools, even if the model did not set the rest of the stage."""
+    return {name for each in run.results if each.judged or "call" in each.exercised for name in each.capabilities}
+
+
+def uncovered(run: Run) -> list[Uncovered]:
+    """What is lacking altogether comes first."""
+    places: dict[tuple[str, str], list[str]] = {}
+    lacking, working = gaps(run), seen_to_work(run)
+    for (api, subject), gap in lacking.items():
+        places.setdefault((subject, gap.cause), []).append(api)
+    had = served(run)
+    for api, name in sorted(had):
+        if name not in working:
+            places.setdefault((name, "inconclusive"), []).append(api)
+    needs = [*lacking, *had, *((api, KEY_HEADER) for api in run.apis)]
+    found = [
+        Uncovered(subject, why, apis, all(api in apis for api, name in needs if name == subject))
+        for (subject, why), apis in places.items()
+    ]
+    return sorted(found, key=lambda each: (each.why == "declared absent", not each.everywhere))

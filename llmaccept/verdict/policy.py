@@ -1,0 +1,100 @@
+"""What blocks acceptance. Where the user may accept a fact, its sentence says how."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from llmaccept.quantities import counted
+from llmaccept.target.gaps import CONTEXT, SUBJECTS, WHOLE_API, Gap
+from llmaccept.verdict.changes import Trend
+from llmaccept.verdict.coverage import gaps, listed, seen_to_work
+from llmaccept.verdict.evidence import shortfalls
+from llmaccept.verdict.history import Night, expected, last_full_night
+from llmaccept.verdict.known import accepting, stale_entries
+from llmaccept.verdict.results import Result, Run
+from llmaccept.wire.prompt import CAPABILITIES
+
+_MOST_NAMED = 3
+_SHORTFALLS = {
+    "run.no-answer": "No question got an answer or a call on {places}. If the model reasons for long, raise "
+    '"reasoning_allowance".',
+    "run.no-call": 'No tool call was seen on {places}, though calls were forced. If the server makes none, set "has: '
+    '{{tools: false}}".',
+    "run.unjudged": "{scenarios} of your own could not be judged on any API: {places}.",
+    "run.budget": "A budget is set, and was not judged: {places}.",
+}
+
+
+class Blockers(NamedTuple):
+    results: list[Result]
+    objections: list[str]  # to the run as a whole
+
+
+def blockers(run: Run, nights: list[Night], trends: list[Trend]) -> Blockers:
+    """A run is accepted if there is none."""
+    objections = list(_unfinished(run))
+    judged = any(result.judged for result in run.results)
+    if not judged and not objections:
+        commonest = Counter(result.reason.rstrip(".") for result in run.results).most_common(1)
+        objections.append(f"No scenario was judged{''.join(f': {reason}' for reason, _ in commonest)}.")
+    if run.results:
+        objections += [*_losses(run, nights), *_lacking_evidence(run)]
+    if run.whole and judged:
+        objections += _unjudged_promises(run)
+        stale = stale_entries(run, last_full_night(nights))
+        objections += [f"The known failure {entry.title} no longer shows: remove this entry." for entry in stale]
+    if run.block_on_slowdown:
+        objections += [trend.describe() for trend in trends if trend.slower is not False][:1]
+    return Blockers([result for result in run.results if result.blocks(run.strict)], objections)
+
+
+def _unfinished(run: Run) -> Iterator[str]:
+    yield from dict.fromkeys(filter(None, [run.error, run.write_error]))
+    if not run.finished:
+        yield "The run is incomplete: it is still going, or it was killed."
+    if run.interrupted:
+        yield "The run was interrupted, so it is incomplete."
+    if run.merged and run.missing_shards:
+        yield f"Shard {', '.join(map(str, run.missing_shards))} of {run.shard_count} is missing."
+
+
+def _losses(run: Run, nights: list[Night]) -> Iterator[str]:
+    had, lost = expected(run, nights), dict[str, dict[str, Gap]]()
+    for api in sorted(api for api, subject in had if subject == WHOLE_API and api not in run.apis):
+        remedy = f'To accept that, set "apis: [{", ".join(run.apis)}]" in the target.'
+        yield f"The {api} API was there before, and is missing now. {remedy}"
+    for (api, subject), gap in gaps(run).items():
+        if (api, subject) in had and subject != WHOLE_API:
+            lost.setdefault(subject, {})[api] = gap
+    for subject, by_api in lost.items():
+        setting = f"has: {{{subject}: false}}"
+        if subject == CONTEXT:
+            setting = "context_size"
+        elif any(name == subject and api in run.apis and api not in by_api for api, name in had):
+            setting = f"per_api: {{{', '.join(f'{api}: {{{setting}}}' for api in by_api)}}}"
+        yield (
+            f"An earlier run covered {SUBJECTS[subject]} on {listed(list(by_api), 'and')}, but now "
+            f'{next(iter(by_api.values())).reason}. To accept that, set "{setting}" in the target.'
+        )
+
+
+def _lacking_evidence(run: Run) -> Iterator[str]:
+    """Where a scenario blocks anyway, its failure is the cause."""
+    places: dict[str, list[str]] = {}
+    for shortfall in shortfalls(run):
+        if not accepting(run, shortfall) and not any(result.blocks(run.strict) for result in shortfall.results):
+            places.setdefault(shortfall.rule, []).append(shortfall.place.rstrip("."))
+    for rule, each in places.items():
+        more = f"; and {len(each) - _MOST_NAMED:,} more" if len(each) > _MOST_NAMED else ""
+        named = "; ".join(each[:_MOST_NAMED]) + more
+        fact = _SHORTFALLS[rule].format(places=named, scenarios=counted(len(each), "scenario"))
+        yield f'{fact} To accept that, list the rule {rule} under "known" in the target, as "llmaccept known" does.'
+
+
+def _unjudged_promises(run: Run) -> Iterator[str]:
+    if run.suite:
+        return  # only the catalogue promises to try everything
+    judged, working = {result.api for result in run.results if result.judged}, seen_to_work(run)
+    yield from (f"No scenario was judged on the {api} API." for api in run.apis if api not in judged)
+    for name in (name for name in run.capabilities if name not in working):
+        yield f"The target declares {CAPABILITIES.get(name, name)}, but no scenario could judge that."
