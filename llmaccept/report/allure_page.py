@@ -7,7 +7,8 @@ import signal
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -78,17 +79,35 @@ def _command(work: Path) -> list[str] | None:
 def _call(command: list[str], folder: Path, work: Path) -> tuple[int, str]:
     """The status and the output. However this ends, so do the program and all that it started."""
     environment = os.environ | {"NO_COLOR": "1"}
-    with (work / "output").open("wb") as output:
-        process = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, cwd=folder, env=environment,
-            start_new_session=True,
-        )  # fmt: skip
-    try:
+    with ExitStack() as stack:
+        with _interrupts_deferred(), (work / "output").open("wb") as output:
+            process = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, cwd=folder, env=environment,
+                start_new_session=True,
+            )  # fmt: skip
+            stack.callback(_kill_group, process)
         return process.wait(_MOST_SECONDS), (work / "output").read_text("utf-8", "replace").strip()
+
+
+@contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """An interrupt inside Popen would leave a child that nobody knows of."""
+    caught: list[int] = []
+    numbers = (signal.SIGINT, signal.SIGTERM)
+    handlers = {number: signal.signal(number, lambda number, _: caught.append(number)) for number in numbers}
+    try:
+        yield
     finally:
-        with suppress(OSError):
-            process.kill() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for each in caught:
+            signal.raise_signal(each)
+
+
+def _kill_group(process: subprocess.Popen[bytes]) -> None:
+    with suppress(OSError):
+        process.kill() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
 
 
 def _settings(verdict: Verdict, work: Path) -> dict[str, Any]:
@@ -105,7 +124,7 @@ def _settings(verdict: Verdict, work: Path) -> dict[str, Any]:
         "failed": "Other failures",
         "warning": "Warnings",
         "known": "Known failures",
-        "inconclusive": "Inconclusive: the model did not set the stage",
+        "inconclusive": "Inconclusive",
         "skipped": "Not offered",
     }
     rules = [category(f"Does not hold: {title}", outcome="failed", cause=title) for title in failures]
