@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from llmaccept.api import Conversation, Inconclusive, Mismatch, expect, quote, step
+from llmaccept.api import Choice, Conversation, Inconclusive, Mismatch, expect, quote, step
 from llmaccept.errors import CannotRun
 from llmaccept.quantities import Bound, within
 from llmaccept.suite.patterns import Pattern
@@ -13,19 +13,31 @@ from llmaccept.suite.values import folded
 Part = Literal["answer", "reasoning", "error message", "response body"]
 
 
-def _texts(talk: Conversation, part: Part) -> Iterator[str]:
+def _texts(talk: Conversation, part: Part, whole: bool = False, absence: bool = False) -> Iterator[str]:
+    """A check of the `whole` proves nothing on a cut text. One of an `absence` also needs some text."""
+    for text, choice in _parts(talk, part):
+        yield text
+        if choice and (whole or absence):
+            talk.doubt_if_cut(choice)
+        if absence and not text.strip() and not (part == "answer" and choice and choice.calls):
+            talk.doubt(f"the {part} is empty, so this check proves nothing")
+
+
+def _parts(talk: Conversation, part: Part) -> Iterator[tuple[str, Choice | None]]:
+    """Each text, with the choice whose cut would have cut it."""
     if part == "answer":
-        yield from (choice.text for choice in talk.answers())
+        yield from ((choice.text, choice) for choice in talk.answers())
     elif part == "reasoning":
-        yield from (reply.first.reasoning for reply in talk.replies())
+        for choice in (reply.first for reply in talk.replies()):
+            yield choice.reasoning, None if choice.text or choice.calls else choice
     else:
         for reading in talk.responses():
             if part == "response body":
-                yield reading.exchange.response.body.decode(errors="replace")
+                yield reading.exchange.response.body.decode(errors="replace"), reading.reply.first
             else:
                 expect(reading.refusal, "an error", f"status {reading.status}")
                 talk.expected_errors.add(id(reading))
-                yield reading.reply.error or ""
+                yield reading.reply.error or "", None
 
 
 @step("the {part} {relation} {text}")
@@ -43,9 +55,12 @@ def compare_text(
     Then the answer ends with "?"
     # Letter case, curly quotes and the white space around the answer do not count. Each also works on
     # "the reasoning", "the error message" and "the response body".
+    # On an answer that was cut, only "contains" and "starts with" can pass.
     """
-    wanted = folded(text)
-    for whole in _texts(talk, part):
+    wanted, absence = folded(text), relation in ("lacks", "does not contain")
+    if not text and relation in ("contains", "starts with", "ends with"):
+        raise CannotRun(f'Any {part} {relation} "". Give some text.')
+    for whole in _texts(talk, part, relation not in ("contains", "starts with"), absence):
         got = folded(whole).strip()
         holds = {
             "contains": wanted in folded(whole),
@@ -65,7 +80,7 @@ def match_text(
     Then the answer does not match "(?i)as an ai"
     # A regular expression, found anywhere, in which letter case counts.
     """
-    for text in _texts(talk, part):
+    for text in _texts(talk, part, pattern.looks_to_the_end, absence=relation != "matches"):
         holds = pattern.is_in(text) == (relation == "matches")
         expect(holds, f"that the {part} {relation} {pattern.text}", quote(text, 300))
 
@@ -84,7 +99,7 @@ def length(
     """Then the answer has at most 50 words
     # Or "at least" or "exactly", and characters or lines.
     """
-    for text in _texts(talk, part):
+    for text in _texts(talk, part, bound == "exactly", absence=bound in ("at most", "under") and limit > 0):
         count = len({"word": text.split(), "character": text, "line": text.strip().splitlines()}[unit])
         expect(within(count, bound, limit), f"{bound} {limit} {unit}s", f"{count}: {quote(text)}")
 
@@ -97,6 +112,8 @@ def finish_reason(talk: Conversation, reason: str) -> None:
     if reason.lower() not in ("stop", "length", "tool_calls", "filter"):
         raise CannotRun('A finish reason is "stop", "length", "tool_calls" or "filter", on every API.')
     for reply in talk.replies():
+        if reason.lower() in ("length", "filter"):
+            talk.meant_to_be_cut.add(id(talk.focus))
         for choice in reply.choices or [reply.first]:
             expect(choice.finish == reason.lower(), f"the finish reason {quote(reason)}", quote(choice.finish))
 
@@ -137,22 +154,28 @@ def all_the_same(talk: Conversation) -> None:
     if len(texts) < 2:
         raise CannotRun("This step compares several answers, but there is only one.")
     expect(len(set(texts)) == 1, "one answer", quote(sorted(set(texts))))
+    if not texts[0].strip():
+        talk.doubt("the answers are empty, so there is nothing to compare")
 
 
 @step("in at least {needed} of [the ]{total} replies[,] {check}")
 def most_replies(talk: Conversation, needed: int, total: int, check: InnerStep) -> None:
     '''Then in at least 4 of 5 replies, the answer contains "Paris"'''
     readings, failures, unclear = list(talk.responses()), [], 0
+    if not 0 < needed <= total:
+        raise CannotRun(f"Ask for 1 to {total} of the replies, not {needed}.")
     if len(readings) != total:
         raise CannotRun(f"The step before asked {len(readings)} times, not {total}.")
     for reading in readings:
-        talk.latest = [reading]
+        talk.latest, doubts = [reading], talk.doubts.copy()
         try:
             check(talk)
+            unclear += talk.doubts != doubts
         except Inconclusive:
             unclear += 1
         except Mismatch as failure:
             failures.append((reading, failure))
+        talk.doubts = doubts
     talk.latest, held = readings, total - len(failures) - unclear
     if held + unclear < needed:
         talk.focus = failures[0][0] if failures else talk.focus

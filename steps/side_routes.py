@@ -103,3 +103,5 @@ def same_as_before(talk: Conversation) -> None:
         raise CannotRun("This step compares two answers, but there is only one.")
     before = talk.usable(talk.previous[0]).reply.text
     expect(talk.answer == before, quote(before), quote(talk.answer))
+    if not before.strip():
+        talk.doubt("the answers are empty, so there is nothing to compare")

@@ -1,9 +1,10 @@
 """Answers in JSON."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
-from llmaccept.api import Conversation, Inconclusive, Mismatch, Table, Value, expect, quote, step
+from llmaccept.api import Conversation, Mismatch, Table, Value, expect, quote, step
+from llmaccept.errors import CannotRun
 from llmaccept.quantities import Bound, within
 from llmaccept.suite.experiments.limits import defer_to
 from llmaccept.suite.values import check_field, checked_schema, field_of, folded, schema_from
@@ -19,7 +20,8 @@ def _values(talk: Conversation) -> Iterator[Any]:
             yield parse_json(choice.text)
         except ValueError:
             if talk.was_cut(choice) and choice.text.lstrip().startswith(("{", "[")):
-                raise Inconclusive("the token limit cut the JSON short") from None
+                talk.doubt("the token limit cut the JSON short")
+                continue
             raise Mismatch("JSON", quote(choice.text)) from None
 
 
@@ -40,13 +42,16 @@ def must_follow(talk: Conversation, schema: Value) -> None:
     talk.prompt.json, talk.prompt.schema = True, checked_schema(schema)
 
 
-@step("the answer is [valid ]JSON[ that fits the schema]")
-def is_json(talk: Conversation) -> None:
+@step("the answer is [valid ]JSON[ that {fitting}]")
+def is_json(talk: Conversation, fitting: Literal["fits the schema"] | None = None) -> None:
     """Then the answer is JSON that fits the schema
     Then the answer is JSON
     """
     for value in _values(talk):
-        if talk.prompt.schema and (problem := misfit(value, talk.prompt.schema)):
+        schema = talk.prompt.schema or (talk.focus and talk.focus.prompt.schema)
+        if fitting and not schema:
+            raise CannotRun("The request had no schema to fit.")
+        if schema and (problem := misfit(value, schema)):
             raise Mismatch("a fit to the schema", problem)
 
 
@@ -69,6 +74,8 @@ def json_field_exists(talk: Conversation, path: str) -> None:
 @step("the JSON field {path} contains {text}")
 def json_field_contains(talk: Conversation, path: str, text: str) -> None:
     '''Then the JSON field "vendor" contains "Acme"'''
+    if not text:
+        raise CannotRun('Any field contains "". Give some text.')
     for answer in _values(talk):
         found = field_of(answer, path)
         spelled = found if isinstance(found, str) else json_text(found)
