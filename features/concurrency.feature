@@ -16,6 +16,7 @@ Feature: Concurrency
     And the model must call a tool
     And the token limit is 32
     When 16 users ask "Call get_time." at once
+    And the model chooses to call a tool
     Then the request succeeds
 
   Scenario Outline: JSON stays valid when <users> users ask at once

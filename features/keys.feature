@@ -21,6 +21,11 @@ Feature: Keys
       | no      |
       | a wrong |
 
+  @smoke @unstreamed
+  Scenario: The key is taken in the header that the API's clients use
+    When I ask "Say OK."
+    Then the API takes the key in its own header
+
   @unstreamed
   Scenario: Embeddings need the key
     When I ask for embeddings of:

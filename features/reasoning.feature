@@ -15,9 +15,11 @@ Feature: Reasoning
   Scenario: Reasoning and the answer after it are the same streamed and not
     When I ask "What is 17 times 23? Give only the number."
     Then the reply is the same streamed and not
+    And the model chooses to reason
 
   Scenario: Reasoning is accepted back, with its signature
     When I ask "What is 17 times 23? Give only the number."
+    And the model chooses to reason
     And I follow up with "And twice that? Give only the number."
     Then the request succeeds
 
@@ -27,5 +29,6 @@ Feature: Reasoning
       | city      | string |
     When I ask "Call get_weather for Paris."
     And the model chooses to call a tool
+    And the model chooses to reason
     And the tool returns "Sunny."
     Then the request succeeds

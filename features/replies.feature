@@ -2,6 +2,7 @@
 Feature: Replies
   Everything that a client sends reaches the model, and its answer comes back whole.
 
+  # A count must grow by a little less than the words that were added: a template may spell the rest anew.
   Background:
     Given answers are as repeatable as the server allows
     And the token limit is 16
@@ -10,6 +11,17 @@ Feature: Replies
   Scenario: A question is answered
     When I ask "Tell me about the sea."
     Then the model's answer comes through
+
+  @smoke @unstreamed
+  Scenario: An answer follows its question
+    Otherwise users get a canned reply, a cached one, or noise.
+    Given the token limit is 32
+    Then the answers follow their questions
+
+  @streamed
+  Scenario: A streamed answer follows its question
+    Given the token limit is 32
+    Then the answers follow their questions
 
   Scenario: An answer that ends by itself comes through
     Given the token limit is 64
@@ -20,7 +32,7 @@ Feature: Replies
     Billing and context tracking rest on this count.
     When I ask "Say OK."
     And I ask "Say OK. {60 words}"
-    Then the input token count grows by at least 60
+    Then the input token count grows by at least 53
 
   @smoke
   Scenario: The system prompt reaches the model
@@ -29,7 +41,7 @@ Feature: Replies
     When I ask "Say OK."
     And the system prompt is "Be brief. {40 words}"
     And I ask again
-    Then the input token count grows by at least 40
+    Then the input token count grows by at least 35
 
   Scenario: Earlier questions reach the model
     Without them, the model forgets the conversation.
@@ -43,7 +55,7 @@ Feature: Replies
       | user      | Hello. {40 words} |
       | assistant | Hello.            |
     And I ask "Say OK."
-    Then the input token count grows by at least 40
+    Then the input token count grows by at least 35
 
   Scenario: Earlier answers reach the model
     Without them, the model forgets what it said.
@@ -57,7 +69,7 @@ Feature: Replies
       | user      | Hello.            |
       | assistant | Hello. {40 words} |
     And I ask "Say OK."
-    Then the input token count grows by at least 40
+    Then the input token count grows by at least 35
 
   Scenario: A reply can be sent back in the next turn
     When I ask "Name a river."
@@ -69,7 +81,7 @@ Feature: Replies
     Given the context holds 1200 tokens
     When I ask "Say OK."
     And I ask "Say OK. {1000 words}"
-    Then the input token count grows by at least 1000
+    Then the input token count grows by at least 950
 
   Scenario: Text in any script reaches the model
     When I ask "Say OK."

@@ -40,7 +40,7 @@ Feature: Models, health, embeddings and counting
   Scenario: A token count grows with the text
     When I count the tokens of "Say OK."
     And I count the tokens of "Say OK. {60 words}"
-    Then the input token count grows by at least 60
+    Then the input token count grows by at least 53
 
   @unstreamed @should
   Scenario: A token count is near what is then billed

@@ -9,7 +9,7 @@ Feature: Structured output
   Scenario: JSON mode gives JSON
     Given the answer must be JSON
     When I ask "Name one city in JSON, under the key city."
-    Then the request succeeds
+    Then the answer is JSON
 
   @smoke @unstreamed
   Scenario: A schema is followed, whatever the question

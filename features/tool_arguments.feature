@@ -46,3 +46,4 @@ Feature: Tool arguments
       Clients and proxies take the silence for a dead connection, and give up.
       When I ask "Call save_numbers with the numbers from 1 to 60."
       Then the stream does not fall silent
+      And the model chooses to call a tool

@@ -14,7 +14,7 @@ Feature: Tool calls
     When I ask "Say OK."
     And the tool "get_weather" is described as "Get weather. {40 words}"
     And I ask again
-    Then the input token count grows by at least 40
+    Then the input token count grows by at least 35
 
   Scenario: The model can choose to call a tool
     When I ask "Call get_weather for Paris."
@@ -24,7 +24,7 @@ Feature: Tool calls
   Scenario: Text before a call arrives apart from it
     Given the model earlier said "Let me look that up." and called "get_weather" with {"city": "Oslo"}
     When I ask "Call get_weather for Paris."
-    And the model chooses to call a tool
+    And the model chooses to say something before its call
     Then the reply calls "get_weather"
 
   Scenario: A required call is made, whatever the question
@@ -51,6 +51,7 @@ Feature: Tool calls
     Given the model must not call a tool
     When I ask "Call get_weather for Paris."
     Then the reply calls no tool
+    But without that setting, the model makes 1 call
 
   Scenario: Parallel calls arrive apart, and both results are taken
     Given the model may call the tool "get_time" with:
@@ -69,6 +70,7 @@ Feature: Tool calls
     And the model may call only one tool at a time
     When I ask "Call get_weather for Paris and get_time for Lima, both at once."
     Then the reply makes at most 1 call
+    But without that setting, the model makes 2 calls
 
   Scenario: The arguments of a strict tool fit its schema
     Given the model may call the tool "get_weather" with:
@@ -79,6 +81,7 @@ Feature: Tool calls
     And the tools are strict
     And the model must call a tool
     When I ask "Call get_weather for Paris, for 3 days, in celsius."
+    And the model chooses to call a tool
     Then the request succeeds
 
   Scenario: A tool's result reaches the model, under the server's own call id
@@ -89,7 +92,7 @@ Feature: Tool calls
     And the token limit is 16
     And the tool returns "Sunny."
     And the tool returns "Sunny. {40 words}" instead
-    Then the input token count grows by at least 40
+    Then the input token count grows by at least 35
 
   Scenario: A call that the token limit cuts is reported as cut
     Given the model may call the tool "save_numbers" with the schema:

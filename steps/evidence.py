@@ -1,7 +1,7 @@
 """Evidence about the server that holds for any model."""
 
-from llmaccept.api import Conversation, Skip, expect, step
-from llmaccept.suite.experiments import characters, crowds, flow, leaving, limits, modes, sampling
+from llmaccept.api import Conversation, Inconclusive, expect, step
+from llmaccept.suite.experiments import characters, crowds, flow, leaving, limits, modes, sampling, topics
 
 
 @step("the input token count grows by at least {count}")
@@ -21,13 +21,29 @@ def comes_through(talk: Conversation) -> None:
     limits.check_answer_comes_through(talk)
 
 
+@step("the answers follow their questions")
+def follows_questions(talk: Conversation) -> None:
+    """Then the answers follow their questions
+    # Asks about up to six things. Two answers must name the thing that was asked about, and none of the others.
+    """
+    topics.check_answers_follow_questions(talk)
+
+
+@step("the model chooses to reason")
+def chooses_to_reason(talk: Conversation) -> None:
+    """When the model chooses to reason
+    # Unlike "the reasoning is not empty", this is inconclusive if it does not.
+    """
+    if not all(reply.first.thoughts for reply in talk.replies()):
+        raise Inconclusive("the model did not reason")
+
+
 @step("the context holds {count} tokens")
 def context_holds(talk: Conversation, count: int) -> None:
     """Given the context holds 1500 tokens
     # Skips the scenario if it is known to be smaller.
     """
-    if (talk.server.context_size or count) < count:
-        raise Skip(f"the context holds only {talk.server.context_size} tokens")
+    limits.need_context(talk, count)
 
 
 @step("I ask more than the context holds")

@@ -2,9 +2,22 @@
 
 from typing import Literal
 
-from llmaccept.api import Call, Conversation, Inconclusive, Mismatch, Table, Tool, Turn, Value, expect, quote, step
+from llmaccept.api import (
+    Call,
+    Choice,
+    Conversation,
+    Inconclusive,
+    Mismatch,
+    Table,
+    Tool,
+    Turn,
+    Value,
+    expect,
+    quote,
+    step,
+)
 from llmaccept.errors import CannotRun
-from llmaccept.quantities import Bound, within
+from llmaccept.quantities import Bound, counted, within
 from llmaccept.suite.conversation import fill
 from llmaccept.suite.experiments.limits import defer_to
 from llmaccept.suite.values import checked_schema, empty_object, matches_cell, schema_from
@@ -50,6 +63,8 @@ def describe_tool(talk: Conversation, name: str, text: str) -> None:
 @step("the tools are strict")
 def strict_tools(talk: Conversation) -> None:
     """Given the tools are strict"""
+    if not talk.prompt.tools:
+        raise CannotRun("Offer the tools before this step.")
     for tool in talk.prompt.tools:
         tool.strict = True
 
@@ -91,12 +106,29 @@ def chooses_to_call(talk: Conversation, count: int = 1) -> None:
             raise Inconclusive(f"the model did not make {'a whole call' if count == 1 else f'{count} whole calls'}")
 
 
+@step("the model chooses to say something before its call")
+def speaks_before_call(talk: Conversation) -> None:
+    """When the model chooses to say something before its call"""
+    chooses_to_call(talk)
+    if not talk.answer.strip():
+        raise Inconclusive("the model said nothing before its call")
+
+
+@step("without that setting, the model makes {count} call[s]")
+def calls_when_free(talk: Conversation, count: int) -> None:
+    """Then without that setting, the model makes 2 calls
+    # The control for a ban on calls, or on parallel ones. Inconclusive if the model would not have made them anyway.
+    """
+    if len(talk.aside(tool_choice=None, tool_names=[], parallel_calls=None).reply.calls) < count:
+        raise Inconclusive(f"the model does not make {counted(count, 'call')} even when it may")
+
+
 @step("(the|each) tool returns {text}")
 def tool_returns(talk: Conversation, text: str) -> None:
     """When the tool returns "Sunny, 21 degrees"
     # Answers each call of the latest reply.
     """
-    choice = next(talk.answers())
+    choice = talk.choice
     expect(choice.calls, "a call to answer", quote(choice.text))
     talk.notes[_CALLED] = [*talk.turns, choice.as_turn()]
     _send_results(talk, text)
@@ -141,7 +173,8 @@ def reply_calls(talk: Conversation, name: str, arguments: Table | None = None) -
         if not calls:
             defer_to(talk, "tools.choice", "tools.unoffered", "text.markup", "finish.calls-absent")
             if talk.focus and talk.focus.breaks("tools.choice-cut"):
-                raise Inconclusive("the model wrote until the token limit, before any call")
+                talk.doubt("the model wrote until the token limit, before any call")
+                continue
             raise Mismatch(f"a call of {name}", quote([call.name for call in choice.calls] or choice.text))
         wanted = {row["parameter"]: row["value"] for row in arguments or ()}
         fits = any(all(matches_cell(get_field(call, path), cell) for path, cell in wanted.items()) for call in calls)
@@ -154,14 +187,26 @@ def reply_does_not_call(talk: Conversation, name: str) -> None:
     for choice in talk.answers():
         names = [call.name for call in choice.calls]
         expect(name not in names, f"no call of {name}", quote(names))
+        _doubt_if_unfinished(talk, choice)
 
 
 @step("the reply (calls no tool|makes [{bound} ]{count} call[s])")
 def count_calls(talk: Conversation, bound: Bound = "exactly", count: int = 0) -> None:
     """Then the reply calls no tool
     Then the reply makes at most 1 call
+    # A limit on calls is inconclusive if there is none, as is any check for what is absent if the reply was cut.
     """
     for choice in talk.answers():
         if not within(len(choice.calls), bound, count):
             defer_to(talk, "tools.forbidden", "tools.parallel", "tools.choice")
             raise Mismatch(f"{bound} {count} calls", quote([call.name for call in choice.calls]))
+        if bound not in ("at least", "over"):
+            _doubt_if_unfinished(talk, choice)
+        if not choice.calls and within(1, bound, count):
+            talk.doubt("the model made no call, so a limit on calls proves nothing")
+
+
+def _doubt_if_unfinished(talk: Conversation, choice: Choice) -> None:
+    talk.doubt_if_cut(choice)
+    if not (choice.calls or choice.text.strip() or choice.refusal):
+        talk.doubt("the reply is empty, so this check proves nothing")

@@ -52,6 +52,7 @@ EFFECTS = {
     "image-dropped": ("messages", "An image reaches the model", "failed", None),
     "prompt-truncated": ("completions", "A long prompt reaches the model whole", "failed", None),
     "previous-response-ignored": ("responses", "A chained request includes the turns before it", "failed", None),
+    "canned-answer": ("chat", "An answer follows its question", "failed", None),
     "seed-ignored": ("chat", "A seed repeats an answer", "failed", None),
     "seed-zeroes-temperature": ("gemini", "Another seed gives another answer", "failed", None),
     "temperature-ignored": ("messages", "A high temperature gives varied answers", "failed", None),

@@ -138,6 +138,7 @@ def _draft(prompt: Prompt, said: str, chance: random.Random) -> Choice:
     if prompt.reasoning:
         choice.thoughts = [Thought("Thinking of " + " ".join(thinking.choices(WORDS, k=8)) + ".")]
     if tools := _tools_to_call(prompt, said):
+        choice.text = next((turn.text for turn in reversed(prompt.turns) if turn.calls), "")  # it keeps to its habit
         for tool in tools:
             arguments = example({"type": "object", **(tool.parameters or {})}, words.__next__, chance)
             choice.calls.append(Call(f"call_{new_id()}", tool.name, json_text(arguments)))

@@ -54,6 +54,13 @@ def prompt_truncated(job: Job) -> None:
         turn.text = turn.text[-1000:]
 
 
+@fault("reply")
+def canned_answer(job: Job) -> None:
+    """Every question gets the same sentence."""
+    for choice in () if job.prompt.json or job.prompt.echo else job.reply.choices:
+        choice.text = choice.text and "I am sorry, but I cannot help with that."
+
+
 @fault("prompt")
 def previous_response_ignored(job: Job) -> None:
     """previous_response_id is accepted, but the earlier turns are not used."""
