@@ -97,6 +97,7 @@ def raw_server(answer):
 
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
         server.daemon_threads = True
+        server.socket.listen(128)
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_address[1]}"
@@ -119,6 +120,28 @@ def forward(url, connection, head, body):
         upstream.sendall(head.encode() + body)
         while data := upstream.recv(65536):
             connection.sendall(data)
+
+
+@contextmanager
+def proxy(upstream, change):
+    """`change(head, body)` gets each request, its body as JSON, and may edit that. Any bytes that it returns answer."""
+
+    def gateway(connection, head, body):
+        try:
+            fields = json.loads(body or "{}")
+        except ValueError:
+            return forward(upstream, connection, head, body)
+        answer = change(head, fields)
+        if isinstance(answer, bytes):
+            return connection.sendall(answer)
+        return answer or forward(upstream, connection, head, body and json.dumps(fields).encode())
+
+    with raw_server(gateway) as url:
+        yield url
+
+
+def refusal(status=400, message="No.", more=""):
+    return http({"error": {"message": message, "type": "invalid_request_error"}}, status, more=more)
 
 
 def everything_written(folder):
