@@ -12,6 +12,7 @@ from llmaccept.suite.loading import ROOT
 from llmaccept.suite.matrix import SHOULD, Case
 from llmaccept.suite.phrases import find_phrase
 from llmaccept.suite.stops import Inconclusive, Mismatch, Missing, OverBudget, Skip, Unreadable
+from llmaccept.target.prober import refused
 from llmaccept.verdict.known import excuses
 from llmaccept.verdict.results import Exercise, Outcome, Problem, Result
 from llmaccept.wire.reading import Reading
@@ -53,7 +54,9 @@ def judge(case: Case, steps: list[Any], talk: Conversation, strict: bool) -> tup
     result.problems = [problem for problem, _ in ordered]
     consequences = {(f.rule, f.field): f for reading in talk.readings for f in reading.consequences}
     result.consequences = [Problem(f.level, mask.text(f.message), f.rule, f.field) for f in consequences.values()]
-    for problem in result.problems:
+    for problem, reading in ordered:
+        if problem.rule == "request.refused" and case.required and reading:
+            problem.message += _how_to_accept(reading, talk)
         problem.message, problem.step = mask.text(problem.message), mask.text(problem.step)
         problem.known = [n for n, entry in enumerate(talk.server.target.known) if excuses(entry, result, problem)]
     unfinished = any(step.status.name != "passed" for step in steps)
@@ -68,6 +71,15 @@ def judge(case: Case, steps: list[Any], talk: Conversation, strict: bool) -> tup
     if not skipped and result.outcome != "skipped" and (step_level == "must" or strict):
         result.open_budgets = [mask.text(step.name) for step in steps if _leaves_budget_open(step, talk)]
     return result, ordered
+
+
+def _how_to_accept(reading: Reading, talk: Conversation) -> str:
+    """For a refusal that a probe might have taken for an absence."""
+    used = [name for name in reading.prompt.capabilities() if talk.server.declared(talk.api, name) is None]
+    if not used or not refused(reading):
+        return ""
+    settings = " or ".join(f'"has: {{{name}: false}}"' for name in used)
+    return f". If the server is meant to lack that, set {settings} in the target, or tag the scenario @if-offered."
 
 
 def _leaves_budget_open(step: Any, talk: Conversation) -> bool:
