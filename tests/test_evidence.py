@@ -9,6 +9,7 @@ from llmaccept.verdict.history import History, with_night
 from llmaccept.verdict.results import Result, Run, Stat
 from llmaccept.verdict.verdict import judge
 from tests.exchanges import WEATHER, sample
+from tests.test_faults import location
 from tests.tools import ASK, KEY, command, feature, forward, mock, proxy, raw_server, refusal, run, write
 
 CHAT = ("--api", "chat")
@@ -233,6 +234,29 @@ def test_a_template_may_count_a_token_less_than_the_words_that_were_added(tmp_pa
     with proxy(open_mock, reformat) as url:
         done = run(tmp_path, "features/replies.feature", "--tags", "@smoke", "--url", url, *CHAT)
     assert outcomes(done, "The system prompt reaches the model") == {"passed"}
+
+
+@pytest.mark.parametrize(("buffer", "per_event", "outcome"), [(4096, 1, "failed"), (1, 8, "passed")])
+def test_a_proxy_that_waits_for_a_full_buffer_fails_and_several_tokens_in_an_event_do_not(
+    tmp_path, buffer, per_event, outcome
+):
+    class Buffered(bytearray):
+        def sendall(self, data):
+            self.extend(data)
+            if len(self) >= buffer:
+                self.connection.sendall(self)
+                self.clear()
+
+    def gateway(connection, head, body):
+        rest = Buffered()
+        rest.connection = connection
+        forward(upstream, rest, head, body)
+        connection.sendall(rest)
+
+    script = write(tmp_path / "s.yaml", f"rate: 50\ntokens_per_event: {per_event}")
+    with mock("--script", script) as upstream, raw_server(gateway) as url:
+        done = run(tmp_path, location("Tokens arrive as they are generated"), "--url", url, *CHAT)
+    assert [each["outcome"] for each in done.scenarios] == [outcome]
 
 
 LEAVES = "Then the next request is served at once after 4 clients leave in mid-answer"

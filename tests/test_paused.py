@@ -12,7 +12,7 @@ import time
 import pytest
 
 from tests.test_faults import EFFECTS, location
-from tests.tools import LLMACCEPT, environment, feature, mock, run, with_summary, write
+from tests.tools import ASK, LLMACCEPT, environment, feature, forward, mock, raw_server, run, with_summary, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="kernel receive times")
 SAMPLE = ("buffered-stream", "lingering-connection", "cross-talk", "slow")
@@ -71,6 +71,29 @@ def test_a_budget_is_judged(tmp_path, delay, budget, outcome):
         Then the 95th percentile time to first token is under {budget} ms
     """
     assert run_paused(tmp_path, feature(tmp_path, steps, "@chat @streamed")).scenarios[0]["outcome"] == outcome
+
+
+def test_a_budget_is_measured_again_if_the_client_slept_through_the_answer(tmp_path):
+    steps = 'When I ask "Sleep"\nThen the median time to first token is under 200 ms'
+    clients = []
+
+    def gateway(connection, head, body):
+        if b"Sleep" not in body or not clients:
+            return forward(upstream, connection, head, body)
+        client = clients.pop()
+        client.send_signal(signal.SIGSTOP)
+        try:
+            forward(upstream, connection, head, body)
+        finally:
+            client.send_signal(signal.SIGCONT)
+
+    script = write(tmp_path / "s.yaml", "rules: [{match: {text: Sleep}, first_token: 600 ms, rate: 50}]")
+    with mock("--script", script) as upstream, raw_server(gateway) as url:
+        own = [feature(tmp_path, steps, "@chat @streamed"), feature(tmp_path, ASK, "@once", name="b.feature")]
+        command = [*LLMACCEPT, "run", "--no-allure", "--url", url, *own]
+        with subprocess.Popen(command, cwd=tmp_path, env=environment(), stdout=subprocess.DEVNULL) as process:
+            clients.append(process)
+    assert (process.returncode, failing(with_summary(process, tmp_path / "reports"))) == (1, {("Mine", "chat")})
 
 
 def test_a_slowdown_shows(tmp_path):
