@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import contextmanager
 
 import pytest
 
@@ -81,7 +82,47 @@ def test_no_scenario_about_calls_passes_without_a_call(tmp_path):
         "A stream does not fall silent while a long call is written",
     ]
     assert {outcome for name in about_calls for outcome in outcomes(done, name)} == {"inconclusive"}
-    assert "No tool call was seen on chat" in done.output
+    assert "No tool call with arguments was seen on chat" in done.output
+
+
+@contextmanager
+def two_servers(usual, script, is_odd):
+    """A gateway that hands the odd requests to a mock with this script."""
+
+    def gateway(connection, head, body):
+        forward(odd if b'"messages"' in body and is_odd(body) else usual, connection, head, body)
+
+    with mock("--script", script) as odd, raw_server(gateway) as url:
+        yield url
+
+
+@pytest.mark.parametrize(
+    ("sign", "what"), [(b'"role":"tool"', "answers to a tool's result"), (b"image_url", "answers about an image")]
+)
+def test_a_kind_of_question_that_never_gets_an_answer_blocks_until_it_is_known(tmp_path, open_mock, sign, what):
+    target, silent = write(tmp_path / "t.yaml", "apis: [chat]"), write(tmp_path / "s.yaml", "rules: [{text: ''}]")
+    with two_servers(open_mock, silent, lambda body: sign in body and b"usage" in body) as url:
+        done = run(tmp_path, "--target", target, "--url", url)
+        assert done.returncode == 1 and f"No {what} were seen on chat streamed." in done.stdout
+        command("known", "--target", target, cwd=tmp_path)
+        assert f"{what} (none seen)" in run(tmp_path, "--target", target, "--url", url).stdout.split("Accepted,")[1]
+
+
+def test_calls_that_the_model_chose_are_missed_every_night_until_that_is_known(tmp_path, open_mock):
+    def never_chooses(_, body):
+        if "tools" in body:
+            body.setdefault("tool_choice", "none")
+
+    target = ["--target", write(tmp_path / "t.yaml", "apis: [chat]")]
+    with proxy(open_mock, never_chooses) as url:
+        first = run(tmp_path, *target, "--url", url)
+        assert first.returncode == 0 and "calls that the model chooses (none seen)" in first.stdout
+        assert run(tmp_path, *target, "--url", open_mock).returncode == 0
+        for narrowed in ([], ["--tags", "@tools"], []):
+            (reason,) = run(tmp_path, *target, "--url", url, *narrowed).summary["reasons"]
+            assert reason.startswith("The model chose no tool call with arguments on chat")
+        command("known", *target, cwd=tmp_path)
+        assert run(tmp_path, *target, "--url", url).returncode == 0
 
 
 EMPTY_PROOFS = {

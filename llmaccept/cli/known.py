@@ -14,6 +14,7 @@ from llmaccept.quantities import counted
 from llmaccept.report.folder import Folder, write_atomically
 from llmaccept.target.file import Known, Target
 from llmaccept.userfiles import plain_name, read_bytes, read_json, read_text, read_yaml
+from llmaccept.verdict.history import history_path, load_history
 from llmaccept.verdict.known import entries_for
 from llmaccept.verdict.results import Run
 from llmaccept.yaml_nodes import compose
@@ -26,9 +27,9 @@ def main(target: Path, out: Path, reason: str | None) -> int:
     if run.target != (described.name or target.stem):
         raise CannotRun(f"The results in {out} are for {run.target}. Run with --target {target} first.")
     listed = {entry.title for entry in described.known}
-    entries = [
-        entry for entry in entries_for(run, reason or f"Accepted on {date.today()}.") if entry.title not in listed
-    ]
+    nights = load_history(history_path(Folder(out).history, run)).before(run)
+    needed = entries_for(run, nights, reason or f"Accepted on {date.today()}.")
+    entries = [entry for entry in needed if entry.title not in listed]
     if entries:
         saved, text = read_bytes(target), _with_entries(read_text(target), entries, described.known)
         text = text.replace("\n", "\r\n") if b"\r\n" in saved else text

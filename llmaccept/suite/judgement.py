@@ -13,8 +13,9 @@ from llmaccept.suite.matrix import SHOULD, Case
 from llmaccept.suite.phrases import find_phrase
 from llmaccept.suite.stops import Inconclusive, Mismatch, Missing, OverBudget, Skip, Unreadable
 from llmaccept.target.prober import refused
+from llmaccept.verdict.exercises import exercises
 from llmaccept.verdict.known import excuses
-from llmaccept.verdict.results import Exercise, Outcome, Problem, Result
+from llmaccept.verdict.results import Outcome, Problem, Result
 from llmaccept.wire.reading import Reading
 from llmaccept.wire.rules import Level
 
@@ -97,22 +98,15 @@ def _count(result: Result, talk: Conversation) -> None:
     result.requests, result.waits = len(talk.readings) + len(talk.waited_out), len(talk.waited_out)
     result.tokens = sum(max(0, usage.input) + max(0, usage.output) for usage in usages)
     result.capabilities, result.latency = sorted(talk.capabilities), talk.latency
-    result.exercised = sorted({each for reading in talk.readings for each in _exercised(reading, talk)})
+    result.exercised = dict(sorted(_exercised(talk)))  # True sorts last, and so stays
     result.clock = talk.readings[0].timing.clock if talk.readings else ""
 
 
-def _exercised(reading: Reading, talk: Conversation) -> Iterator[Exercise]:
-    if reading.prompt.stream != talk.prompt.stream or reading.action != "generate":
-        return
-    choices = [choice for choice in reading.reply.choices if choice.finish != "filter"]
-    if any(choice.calls for choice in choices):
-        yield "call"
-    if any(choice.calls or choice.text.strip() for choice in choices):
-        yield "answer"
-    if id(reading) not in talk.expected_errors and id(reading) not in talk.meant_to_be_cut:
-        yield "question"
-        if reading.prompt.tool_choice == "required":
-            yield "forced call"
+def _exercised(talk: Conversation) -> Iterator[tuple[str, bool]]:
+    for reading in talk.readings:
+        if reading.prompt.stream == talk.prompt.stream and reading.action == "generate":
+            meant_to_work = id(reading) not in talk.expected_errors and id(reading) not in talk.meant_to_be_cut
+            yield from ((name, worked) for name, worked in exercises(reading) if worked or meant_to_work)
 
 
 def _findings(talk: Conversation, step_level: Level) -> dict[tuple[str, str], Shown]:

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from llmaccept.target.gaps import KEY_HEADER, SUBJECTS, WHOLE_API, Gap
+from llmaccept.verdict.evidence import shortfalls
+from llmaccept.verdict.exercises import CHOSEN_CALLS, EXERCISES, FORCED_CALLS
 from llmaccept.verdict.results import Result, Run
 
 
@@ -16,7 +18,8 @@ class Uncovered(NamedTuple):
     def what(self) -> str:
         if self.subject == WHOLE_API:
             return f"the {listed(self.apis, 'or')} API"
-        return SUBJECTS.get(self.subject, self.subject) + ("" if self.everywhere else f" on {', '.join(self.apis)}")
+        title = EXERCISES[self.subject].title if self.subject in EXERCISES else SUBJECTS.get(self.subject, self.subject)
+        return title + ("" if self.everywhere else f" on {', '.join(self.apis)}")
 
     def __str__(self) -> str:
         return f"{self.what} ({self.why})"
@@ -44,7 +47,8 @@ def _was_served(result: Result) -> bool:
 
 def seen_to_work(run: Run) -> set[str]:
     """A call is evidence for the settings about tools, even if the model did not set the rest of the stage."""
-    return {name for each in run.results if each.judged or "call" in each.exercised for name in each.capabilities}
+    telling = [r for r in run.results if r.judged or r.exercised.get(FORCED_CALLS) or r.exercised.get(CHOSEN_CALLS)]
+    return {name for result in telling for name in result.capabilities}
 
 
 def uncovered(run: Run) -> list[Uncovered]:
@@ -57,7 +61,10 @@ def uncovered(run: Run) -> list[Uncovered]:
     for api, name in sorted(had):
         if name not in working:
             places.setdefault((name, "inconclusive"), []).append(api)
-    needs = [*lacking, *had, *((api, KEY_HEADER) for api in run.apis)]
+    for api, name in dict.fromkeys((each.results[0].api, each.exercise) for each in shortfalls(run) if each.exercise):
+        places.setdefault((name, "none seen"), []).append(api)
+    tried = {(result.api, name) for result in run.results for name in result.exercised}
+    needs = [*lacking, *had, *tried, *((api, KEY_HEADER) for api in run.apis)]
     found = [
         Uncovered(subject, why, apis, all(api in apis for api, name in needs if name == subject))
         for (subject, why), apis in places.items()

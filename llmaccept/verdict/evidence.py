@@ -3,13 +3,25 @@
 from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
-from llmaccept.verdict.results import Exercise, Result, Run
+from llmaccept.verdict.exercises import ANSWERS, CHOSEN_CALLS, EXERCISES, FORCED_CALLS
+from llmaccept.verdict.results import Result, Run
+
+_ENOUGH_TRIES = 3  # one scenario may well get nothing from a weak model
 
 
 class Shortfall(NamedTuple):
     rule: str
     place: str  # in words
     results: list[Result]  # those in which it should have been seen
+    exercise: str = ""
+
+    @property
+    def field(self) -> str:
+        return "" if self.exercise == ANSWERS else self.exercise
+
+    def counts(self, had: set[tuple[str, str]]) -> bool:
+        """A weak model may never choose a call, so that counts only where an earlier night saw one."""
+        return self.exercise != CHOSEN_CALLS or (self.results[0].api, CHOSEN_CALLS) in had
 
 
 def shortfalls(run: Run) -> Iterator[Shortfall]:
@@ -18,11 +30,8 @@ def shortfalls(run: Run) -> Iterator[Shortfall]:
             yield Shortfall("run.budget", f'"{result.open_budgets[0]}" in {result.key}: {result.reason}', [result])
     if run.missing_shards or run.cut_short or run.error:
         return  # the rest of the run may have the evidence
-    for results in _unseen(run, "question", "answer", lambda result: (result.api, result.mode)):
-        yield Shortfall("run.no-answer", f"{results[0].api} {results[0].mode}", results)
-    if run.whole and not run.suite:  # one scenario may well get no call from a weak model
-        for results in _unseen(run, "forced call", "call", lambda result: result.api):
-            yield Shortfall("run.no-call", results[0].api, results)
+    for results in _grouped(run.results, lambda result: (result.api, result.mode)):
+        yield from _never_worked(run, results)
     for results in _grouped([each for each in run.results if each.required], lambda each: (each.feature, each.name)):
         applicable = [each for each in results if not (each.gap and each.gap.cause == "not applicable")]
         # A narrowed run may have left out just the APIs that the scenario is for.
@@ -31,11 +40,15 @@ def shortfalls(run: Run) -> Iterator[Shortfall]:
             yield Shortfall("run.unjudged", f'"{first.name}": {first.reason}', results)
 
 
-def _unseen(run: Run, tried: Exercise, seen: Exercise, place: Callable[[Result], Hashable]) -> Iterator[list[Result]]:
-    for results in _grouped(run.results, place):
-        trying = [result for result in results if tried in result.exercised]
-        if trying and not any(seen in result.exercised for result in results):
-            yield trying
+def _never_worked(run: Run, results: list[Result]) -> Iterator[Shortfall]:
+    """On one API and mode. Only the catalogue promises to give each kind of request a fair try."""
+    for name, exercise in EXERCISES.items():
+        trying = [result for result in results if name in result.exercised]
+        fairly = name == ANSWERS or (not run.suite and (run.whole or len(trying) >= _ENOUGH_TRIES))
+        if trying and fairly and not any(result.exercised[name] for result in trying):
+            yield Shortfall(exercise.rule, f"{trying[0].api} {trying[0].mode}", trying, name)
+            if name in (ANSWERS, FORCED_CALLS):
+                return  # the rest follows from this
 
 
 def _grouped(results: list[Result], key: Callable[[Result], Hashable]) -> list[list[Result]]:

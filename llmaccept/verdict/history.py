@@ -10,6 +10,7 @@ from llmaccept.errors import CannotRun
 from llmaccept.target.gaps import WHOLE_API
 from llmaccept.userfiles import read_json
 from llmaccept.verdict.coverage import gaps, served
+from llmaccept.verdict.exercises import CHOSEN_CALLS
 from llmaccept.verdict.results import Result, Run
 
 FORMAT = 1
@@ -95,7 +96,8 @@ def with_night(history: History, run: Run, accepted: bool) -> History:
                 night.latency[series_name(result, figure)] = (stat.p50, stat.p95)
                 if stat.p50_between:
                     night.intervals[series_name(result, figure)] = stat.p50_between
-        for api, subject in sorted(expected(run, history.before(run)) | served(run)):
+        chose = {(result.api, CHOSEN_CALLS) for result in run.results if result.exercised.get(CHOSEN_CALLS)}
+        for api, subject in sorted(expected(run, history.before(run)) | served(run) | chose):
             if subject != WHOLE_API or api not in run.apis:  # `apis` has the others
                 night.has.setdefault(api, []).append(subject)
         # An entry that did not show tonight keeps its cases, or it would be forgotten after one night.

@@ -8,7 +8,7 @@ import msgspec
 
 from llmaccept.target.file import Known
 from llmaccept.verdict.evidence import Shortfall, shortfalls
-from llmaccept.verdict.history import Night
+from llmaccept.verdict.history import Night, expected
 from llmaccept.verdict.results import Problem, Result, Run
 from llmaccept.wire.rules import RULES
 
@@ -42,8 +42,18 @@ def excuses(entry: Known, result: Result, problem: Problem) -> bool:
 
 def accepting(run: Run, shortfall: Shortfall) -> list[int]:
     """The entries that accept it."""
-    named = [(index, entry) for index, entry in enumerate(run.known) if entry.rule == shortfall.rule]
-    return [index for index, entry in named if any(covers(entry, result) for result in shortfall.results)]
+    return [
+        index
+        for index, entry in enumerate(run.known)
+        if entry.rule == shortfall.rule
+        and entry.field in (None, shortfall.field)
+        and any(covers(entry, result) for result in shortfall.results)
+    ]
+
+
+def unaccepted(run: Run, nights: list[Night]) -> list[Shortfall]:
+    had = expected(run, nights)
+    return [each for each in shortfalls(run) if each.counts(had) and not accepting(run, each)]
 
 
 def stale_entries(run: Run, last: Night | None) -> list[Known]:
@@ -77,7 +87,7 @@ class _Scope:
     step: str = ""
 
 
-def entries_for(run: Run, reason: str) -> list[Known]:
+def entries_for(run: Run, nights: list[Night], reason: str) -> list[Known]:
     """The narrowest entries that excuse every failure of a run."""
     places: dict[_Scope, set[tuple[str, str]]] = defaultdict(set)
     features = Counter(name for name, _ in {(result.name, result.feature) for result in run.results})
@@ -99,10 +109,10 @@ def entries_for(run: Run, reason: str) -> list[Known]:
             )
             step = "" if problem.rule else _without_keyword(problem.step)
             add(result, _Scope(problem.rule, problem.field, step=step), general)
-    for shortfall in shortfalls(run):
-        for result in () if accepting(run, shortfall) else shortfall.results:
+    for shortfall in unaccepted(run, nights):
+        for result in shortfall.results:
             if result.outcome != "error":
-                add(result, _Scope(shortfall.rule), general=shortfall.rule in ("run.no-answer", "run.no-call"))
+                add(result, _Scope(shortfall.rule, shortfall.field), general=bool(shortfall.exercise))
     return [entry for scope, hits in sorted(places.items()) for entry in _entries(scope, hits, reason)]
 
 

@@ -8,18 +8,20 @@ from llmaccept.quantities import counted
 from llmaccept.target.gaps import CONTEXT, SUBJECTS, WHOLE_API, Gap
 from llmaccept.verdict.changes import Trend
 from llmaccept.verdict.coverage import gaps, listed, seen_to_work
-from llmaccept.verdict.evidence import shortfalls
+from llmaccept.verdict.exercises import ANSWERS, CHOSEN_CALLS, EXERCISES, FORCED_CALLS
 from llmaccept.verdict.history import Night, expected, last_full_night
-from llmaccept.verdict.known import accepting, stale_entries
+from llmaccept.verdict.known import stale_entries, unaccepted
 from llmaccept.verdict.results import Result, Run
 from llmaccept.wire.prompt import CAPABILITIES
 
 _MOST_NAMED = 3
-_SHORTFALLS = {
-    "run.no-answer": "No question got an answer or a call on {places}. If the model reasons for long, raise "
+_NEVER_SEEN = "No {what} were seen on {places}."
+_SHORTFALLS = {  # by exercise, or else by rule
+    ANSWERS: "No question got an answer or a call on {places}. If the model reasons for long, raise "
     '"reasoning_allowance".',
-    "run.no-call": 'No tool call was seen on {places}, though calls were forced. If the server makes none, set "has: '
-    '{{tools: false}}".',
+    FORCED_CALLS: "No tool call with arguments was seen on {places}, though calls were forced. If the server makes "
+    'none, set "has: {{tools: false}}".',
+    CHOSEN_CALLS: "The model chose no tool call with arguments on {places}, though it did in an earlier run.",
     "run.unjudged": "{scenarios} of your own could not be judged on any API: {places}.",
     "run.budget": "A budget is set, and was not judged: {places}.",
 }
@@ -38,7 +40,7 @@ def blockers(run: Run, nights: list[Night], trends: list[Trend]) -> Blockers:
         commonest = Counter(result.reason.rstrip(".") for result in run.results).most_common(1)
         objections.append(f"No scenario was judged{''.join(f': {reason}' for reason, _ in commonest)}.")
     if run.results:
-        objections += [*_losses(run, nights), *_lacking_evidence(run)]
+        objections += [*_losses(run, nights), *_lacking_evidence(run, nights)]
     if run.whole and judged:
         objections += _unjudged_promises(run)
         stale = stale_entries(run, last_full_night(nights))
@@ -78,16 +80,19 @@ def _losses(run: Run, nights: list[Night]) -> Iterator[str]:
         )
 
 
-def _lacking_evidence(run: Run) -> Iterator[str]:
+def _lacking_evidence(run: Run, nights: list[Night]) -> Iterator[str]:
     """Where a scenario blocks anyway, its failure is the cause."""
-    places: dict[str, list[str]] = {}
-    for shortfall in shortfalls(run):
-        if not accepting(run, shortfall) and not any(result.blocks(run.strict) for result in shortfall.results):
-            places.setdefault(shortfall.rule, []).append(shortfall.place.rstrip("."))
-    for rule, each in places.items():
+    places: dict[tuple[str, str], list[str]] = {}
+    for shortfall in unaccepted(run, nights):
+        if not any(result.blocks(run.strict) for result in shortfall.results):
+            places.setdefault((shortfall.rule, shortfall.exercise), []).append(shortfall.place.rstrip("."))
+    for (rule, exercise), each in places.items():
         more = f"; and {len(each) - _MOST_NAMED:,} more" if len(each) > _MOST_NAMED else ""
-        named = "; ".join(each[:_MOST_NAMED]) + more
-        fact = _SHORTFALLS[rule].format(places=named, scenarios=counted(len(each), "scenario"))
+        fact = _SHORTFALLS.get(exercise or rule, _NEVER_SEEN).format(
+            places="; ".join(each[:_MOST_NAMED]) + more,
+            scenarios=counted(len(each), "scenario"),
+            what=exercise and EXERCISES[exercise].title,
+        )
         yield f'{fact} To accept that, list the rule {rule} under "known" in the target, as "llmaccept known" does.'
 
 

@@ -13,7 +13,6 @@ Outcome = Literal["passed", "warning", "failed", "known", "inconclusive", "skipp
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 JUDGED = ("passed", "warning", "failed", "known")
 Weight = Literal["error", "failure", "warning", "known"]
-Exercise = Literal["question", "answer", "forced call", "call"]
 
 
 class Problem(Struct, omit_defaults=True):
@@ -59,7 +58,7 @@ class Result(Struct, kw_only=True, omit_defaults=True):
     problems: list[Problem] = []
     consequences: list[Problem] = []  # findings that only follow from one of the problems
     required: bool = False  # it is the user's own, and must be judged somewhere
-    exercised: list[Exercise] = []
+    exercised: dict[str, bool] = {}  # the exercises that it tried, and whether each worked
     capabilities: list[str] = []  # those that it used
     gap: Gap | None = None  # what it needed and the server lacks
     open_budgets: list[str] = []  # the steps whose budget is set, and was not judged

@@ -68,9 +68,9 @@ _rule("key.ignored", "must", VENDORS, "A scenario's request with no key, or a wr
       "Anyone who can reach the server can use the model.")
 _rule("key.header", "must", VENDORS, "A scenario's key is taken in the header of its API.",
       "That API's SDKs are refused, unless they are set up to send another header.")
-_rule("run.no-answer", "must", OWN, "A run that asks questions on an API and mode sees an answer or a call there.",
+_rule("run.no-answer", "must", OWN, "On each API and mode, each kind of question that a run asks gets some answer.",
       "Nothing shows that clients get any.")
-_rule("run.no-call", "must", OWN, "A full run that forces tool calls on an API sees a call there.",
+_rule("run.no-call", "must", OWN, "On each API and mode, a run of the tool scenarios sees a call with arguments.",
       "Nothing shows that agents get any.")
 _rule("run.unjudged", "must", OWN, "A run judges each scenario of your own on some API.",
       "A requirement is taken as met, though it was never tested.")

@@ -1,0 +1,47 @@
+"""The kinds of request that a run must see work, and whether one exchange shows that."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from llmaccept.wire.reading import Reading
+
+ANSWERS, FORCED_CALLS, CHOSEN_CALLS = "answers", "forced_calls", "chosen_calls"
+
+
+class Exercise(NamedTuple):
+    title: str
+    rule: str  # by which a target accepts that it never works
+
+
+EXERCISES = {
+    ANSWERS: Exercise("answers", "run.no-answer"),
+    "after_system_prompt": Exercise("answers under a system prompt", "run.no-answer"),
+    "after_history": Exercise("answers in a later turn", "run.no-answer"),
+    "after_image": Exercise("answers about an image", "run.no-answer"),
+    "after_tool_result": Exercise("answers to a tool's result", "run.no-answer"),
+    "in_json": Exercise("answers in JSON", "run.no-answer"),
+    FORCED_CALLS: Exercise("forced calls", "run.no-call"),
+    CHOSEN_CALLS: Exercise("calls that the model chooses", "run.no-call"),
+}
+
+
+def exercises(reading: Reading) -> Iterator[tuple[str, bool]]:
+    """Each that the request tries, and whether it worked."""
+    prompt, reply = reading.prompt, reading.reply
+    choices = [choice for choice in reply.choices if choice.finish != "filter"]
+    answered = any(choice.calls or choice.text.strip() for choice in choices)
+    yield ANSWERS, answered
+    last_role = prompt.turns[-1].role if prompt.turns else ""
+    kinds = {
+        "after_system_prompt": prompt.system,
+        "after_history": len(prompt.turns) > 1 and last_role == "user",
+        "after_image": any(turn.images for turn in prompt.turns),
+        "after_tool_result": last_role == "tool",
+        "in_json": prompt.json,
+    }
+    # A model that reasons to the limit on these few requests is no fault of the server.
+    at_work = answered or (reply.reasoned and any(choice.finish == "length" for choice in choices))
+    yield from ((name, at_work) for name, used in kinds.items() if used)
+    if prompt.tool_choice != "none" and any((tool.parameters or {}).get("required") for tool in prompt.tools):
+        called = any(call.arguments.strip("{} \n") for choice in choices for call in choice.calls)
+        yield FORCED_CALLS if prompt.tool_choice == "required" else CHOSEN_CALLS, called
