@@ -52,7 +52,10 @@ def read_yaml(path: Path, kind: type[T]) -> T:
         return cast(T, _build(node, kind))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise CannotRun(f"{path}:{line}: {error.problem}") from None
+        problem = str(error.problem)
+        if re.match("found undefined alias|could not determine a constructor", problem):  # these quote the value
+            problem = 'a value that starts with "*" or "!" needs quotes around it.'
+        raise CannotRun(f"{path}:{line}: {problem}") from None
     except (yaml.YAMLError, RecursionError) as error:
         raise CannotRun(f"{path}: {error}") from None
 

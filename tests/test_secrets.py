@@ -25,6 +25,7 @@ SPELLINGS = {
     "base64 after a user": lambda text: base64.b64encode(f"api:{text}".encode()).decode(),
     "url-safe base64": lambda text: base64.urlsafe_b64encode(f"user:{text}".encode()).decode(),
     "hex": lambda text: text.encode().hex().upper(),
+    "hex in pairs": lambda text: text.encode().hex(" "),
     "less its end": lambda text: text[:-3],
     "eight characters": lambda text: text[9:17],
 }
@@ -104,3 +105,30 @@ def test_a_common_word_in_a_header_is_no_secret(tmp_path, provider):
         own = feature(tmp_path, 'When I ask "Who?"\nThen the answer is "Me"', "@once")
         done = run(tmp_path, own, "--target", write(tmp_path / "t.yaml", settings))
     assert f"I am from {provider}" in done.scenarios[0]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "arguments"),
+    [
+        ("headers: {x-api-key:SEKRET123456}", []),
+        ("headers: {Authorization Bearer SEKRET123456: x}", []),
+        ("headers:\n  x-api-key: *SEKRET123456", []),
+        ("body:\n  api_key: !SEKRET123456", []),
+        ("api_key_env: SEKRET123456", []),
+        ("", ["http://bob:SEKRET123456@example.invalid"]),
+    ],
+)
+def test_a_typo_around_a_secret_does_not_show_it(tmp_path, open_mock, settings, arguments):
+    done = run(tmp_path, "--target", write(tmp_path / "t.yaml", f"url: {open_mock}\n{settings}"), *arguments)
+    assert done.returncode == 2 and "SEKRET" not in done.output + everything_written(tmp_path / "reports")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_secret_is_hidden_in_utf_16(encoding):
+    page = f"Bad key {SECRET}.".encode(encoding)
+    assert b"Xw2" not in masking(SECRET).data(page).replace(b"\0", b"")
+    assert "w" not in masking(SECRET).text(json.dumps(page.decode()))
+
+
+def test_a_placeholder_for_a_key_spoils_no_evidence():
+    assert masking("null").data(b'{"content": null}') == b'{"content": null}'

@@ -27,6 +27,9 @@ class Endpoint:
 
 def check_header(name: str, value: str) -> None:
     if not _HEADER_NAME.fullmatch(name):
-        raise CannotRun(f'"{name}" is not the name of a header.')
+        if ":" in name:  # what follows may be a secret
+            raise CannotRun(f'The header "{name.partition(":")[0]}" needs a space after its colon, then its value.')
+        shown = re.sub(r"(?<=[\s=]).+", "…", name, flags=re.DOTALL)
+        raise CannotRun(f'"{shown}" is not the name of a header.')
     if not (value.isascii() and value.isprintable()):
         raise CannotRun(f'The value for the header "{name}" holds a line break or a character outside ASCII.')

@@ -1,5 +1,6 @@
 """Finding the built-in suite and a user's own files, and loading them into a Behave runner."""
 
+import re
 import traceback
 from functools import cache
 from pathlib import Path
@@ -30,6 +31,8 @@ def locate(paths: tuple[str, ...]) -> list[Any]:
         path = Path(location.filename)
         if not path.exists() and path.parts[:1] == ("features",) and len(path.parts) > 1 and (ROOT / path).exists():
             path = ROOT / path
+        if not path.exists() and re.match(r"https?:|[^/]*:[^/]*@", location.filename, re.IGNORECASE):
+            raise CannotRun("A server's address goes after --url.")
         if not path.exists():
             raise CannotRun(f"There is no file or folder {path}.")
         files = sorted(path.rglob("*.[fF][eE][aA][tT][uU][rR][eE]")) if path.is_dir() else [path]

@@ -149,7 +149,8 @@ def known_api(name: str) -> str:
 
 
 def variable(name: str) -> str:
-    if not re.fullmatch(r"[A-Za-z_]\w*", name) or (len(name) > 24 and not name.isupper() and name not in os.environ):
+    like_a_key = (len(name) > 24 and not name.isupper()) or re.search(r"(?=[^\W_]*\d)[^\W_]{12}", name)
+    if not re.fullmatch(r"[A-Za-z_]\w*", name) or (like_a_key and name not in os.environ):
         raise CannotRun("A key's variable must be given by its name, such as MY_API_KEY, and not by its value.")
     if not (value := os.environ.get(name, "").strip()):
         raise CannotRun(f"The environment variable {name} is not set.")

@@ -21,6 +21,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u20
 _JSON_STRING = re.compile(rb'"[^"\\\n]*(?:\\.[^"\\\n]*)*"')
 _TOKEN_BYTES = re.compile(rb'"bytes":\s*\[[\d,\s]*\]')
 _SHORTEST_SECRET = 4
+_PLACEHOLDERS = ("null", "none", "true", "false")  # no secrets, and requests and replies are full of them
 _NOTHING = "(?!)"
 
 
@@ -38,7 +39,7 @@ class Mask:
 
     def add_secret(self, secret: str, surely: bool = True) -> None:
         """A short value is hidden only as a whole word. One that is not `surely` a secret may be a common word."""
-        if (secret, surely) in self._added:
+        if (secret, surely) in self._added or secret.lower() in _PLACEHOLDERS:
             return
         self._added.add((secret, surely))
         secret = re.sub(r"^(?:Bearer|Basic|Token) +", "", secret, flags=re.IGNORECASE)

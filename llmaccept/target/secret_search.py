@@ -71,7 +71,14 @@ class SecretSearch:
 
 
 def _forms(piece: bytes) -> Iterator[bytes]:
-    yield from (piece, piece.replace(b" ", b"+"), piece.hex().encode())
+    yield from (
+        piece,
+        piece.replace(b" ", b"+"),
+        piece.hex().encode(),
+        piece.hex(" ").encode(),
+        piece.hex(":").encode(),
+    )
+    yield piece.decode("latin-1").encode("utf-16-le")[:-1]  # which is also in its big-endian form
     for shift in range(3):
         # In base64, the first and last characters also depend on the bytes around the piece.
         whole = base64.b64encode(b"\0" * shift + piece)
