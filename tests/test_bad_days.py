@@ -71,6 +71,11 @@ def test_a_usage_error_leaves_no_green_behind(tmp_path, arguments):
     assert not summary(tmp_path)["accepted"]
 
 
+@pytest.mark.parametrize("rate", ["nan", "inf", "1e-320"])
+def test_a_rate_that_is_no_usable_number_is_a_usage_error(tmp_path, rate):
+    assert command("load", "--rate", rate, cwd=tmp_path).returncode == 2
+
+
 @pytest.mark.parametrize("arguments", [["report", "reports", "--no-alure"], ["run", "--dry-run", "--jobs", "0"]])
 def test_a_usage_error_loses_no_results_that_the_command_would_have_kept(tmp_path, arguments):
     run(tmp_path, feature(tmp_path, ASK, "@once"))

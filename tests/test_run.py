@@ -86,7 +86,9 @@ def test_behave_with_the_stock_formatter_gets_each_result_once(tmp_path):
 
 
 def test_a_failure_shows_once_with_its_evidence_everywhere(tmp_path):
-    done = run(tmp_path, feature(tmp_path, ASK), "--fault", "no-output-index")
+    # At the usual pace, a busy client may get a whole stream in one read, which has no tokens per second.
+    own, slowly = feature(tmp_path, ASK), {"STREAM_DELAY_SECONDS": "0.04"}
+    done = run(tmp_path, own, "--fault", "no-output-index", env=slowly)
     out = tmp_path / "reports"
     assert done.output.count("output_index: expected a value, got nothing") == 1
     evidence = tmp_path / done.output.split("evidence: ")[1].split()[0]

@@ -1,5 +1,6 @@
 """The `llmaccept` command. Each command's module is imported only when it runs, so that `--help` is quick."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,16 @@ from llmaccept.quantities import Seconds
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 PATH, POSITIVE = click.Path(path_type=Path), click.IntRange(min=1)
-ABOVE_ZERO = click.FloatRange(min=0, min_open=True)
+
+
+class _Finite(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not math.isfinite(number := super().convert(value, param, ctx)):
+            self.fail(f"{value} is not a number.", param, ctx)
+        return number
+
+
+ABOVE_ZERO = _Finite(min=0.001)
 
 
 def _seconds(text: str) -> float:
@@ -143,7 +153,7 @@ _command(
     option("--output-dir", type=PATH, default="reports/replay", metavar="DIR", help="Where each run's files go."),
     option("--repeat", type=POSITIVE, default=1, metavar="N", help="How many runs."),
     option("--concurrency", type=click.IntRange(1, 10_000), default=1, metavar="N", help="How many at once."),
-    option("--stagger-s", type=click.FloatRange(min=0), default=0.0, metavar="S", help="Seconds between starts."),
+    option("--stagger-s", type=_Finite(min=0), default=0.0, metavar="S", help="Seconds between starts."),
     option("--timeout-s", type=ABOVE_ZERO, default=1800.0, metavar="S", help="Seconds for each run."),
     option("--model", metavar="NAME", help="In place of the payload's own, as are the next four."),
     option("--max-tokens", type=int, metavar="N"),

@@ -118,8 +118,11 @@ def _gap_intervals(timing: Timing) -> list[Interval]:
 
 
 def has_no_token(reading: Reading) -> bool:
-    timing = reading.timing
-    return timing.ttft_ms is None if reading.prompt.stream else not timing.tokens and not reading.reply.text
+    if reading.prompt.stream:
+        return reading.timing.ttft_ms is None
+    if reading.action != "generate":
+        return not reading.timing.tokens
+    return not any(each.text or each.reasoning or each.calls or each.refusal for each in reading.reply.choices)
 
 
 def timed_fault(reading: Reading) -> str | None:
