@@ -145,11 +145,16 @@ def usage(
             raise Mismatch("the token counts", "none", "usage.missing", "usage")
         count = getattr(reply.usage, kind)
         expect(count >= 0 and within(count, bound, limit), f"{bound} {limit} {kind} tokens", str(count))
+        cap = talk.focus and talk.focus.prompt.max_tokens
+        if kind in ("output", "reasoning") and bound in ("at most", "under") and cap and limit > cap:
+            talk.doubt_if_cut(reply.first)
 
 
 @step("the answers (are all|all are) the same")
 def all_the_same(talk: Conversation) -> None:
-    """Then the answers are all the same"""
+    """Then the answers are all the same
+    # As far as the token limit lets them go.
+    """
     texts = [choice.text for choice in talk.answers()]
     if len(texts) < 2:
         raise CannotRun("This step compares several answers, but there is only one.")

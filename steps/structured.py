@@ -17,12 +17,15 @@ def _values(talk: Conversation) -> Iterator[Any]:
     for choice in talk.answers():
         defer_to(talk, "json.syntax", "json.strict-schema")
         try:
-            yield parse_json(choice.text)
+            value = parse_json(choice.text)
         except ValueError:
             if talk.was_cut(choice) and choice.text.lstrip().startswith(("{", "[")):
                 talk.doubt("the token limit cut the JSON short")
                 continue
             raise Mismatch("JSON", quote(choice.text)) from None
+        if not isinstance(value, dict | list):  # "12" may be the start of "12 apples"
+            talk.doubt_if_cut(choice)
+        yield value
 
 
 @step("the answer must be JSON[ with]")

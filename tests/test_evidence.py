@@ -26,7 +26,7 @@ def test_a_scenario_of_your_own_fails_where_the_server_refuses_it(tmp_path, open
     with proxy(open_mock, lambda _, body: refusal() if "tools" in body else None) as url:
         done = run(tmp_path, feature(tmp_path, TOOL), feature(tmp_path, ASK, name="b.feature"), "--url", url, *CHAT)
     assert (done.returncode, outcomes(done, "Mine")) == (1, {"failed"})
-    assert 'set "has: {tools: false}" in the target' in done.stdout
+    assert 'set "per_api: {chat: {has: {tools: false}}}" in the target' in done.stdout
 
 
 @pytest.mark.parametrize(
@@ -136,14 +136,17 @@ EMPTY_PROOFS = {
         'the response body lacks "sorry"',
         'the reply does not call "refund"',
         "the reply calls no tool",
+        "the reply uses at most 3 output tokens",
         'in at least 1 of 1 replies, the answer lacks "sorry"',
     ],
     "empty": ['the answer lacks "sorry"', "the answer has at most 3 words", "the reply calls no tool"],
+    "number": ["the answer is JSON"],
     "whole": ['the reasoning lacks "sorry"', "the reply makes at most 1 call"],
 }
 STAGES = {
     "cut": 'Given the mock answers "one two three sorry"\n    And the token limit is 2',
     "empty": 'Given the mock answers ""',
+    "number": 'Given the mock answers "12 apples"\n    And the token limit is 1',
     "whole": 'Given the mock answers "one"',
 }
 
@@ -334,3 +337,34 @@ def test_a_gateway_that_works_through_a_backlog_is_not_taken_for_one_that_genera
     with raw_server(gateway) as url:
         done = run(tmp_path, feature(tmp_path, LEAVES, "@streamed"), "--url", url, *CHAT)
     assert done.scenarios[0]["outcome"] == "inconclusive" and "short of CPU" in done.scenarios[0]["reason"]
+
+
+def test_a_known_failure_hides_no_later_check_and_the_verdict_names_what_it_kept_from_running(tmp_path):
+    steps = 'When I ask "Hi"\nThen the answer contains "zebra"\nAnd the answer contains "hello"'
+    own = [feature(tmp_path, steps, "@once"), "--target", write(tmp_path / "t.yaml", "apis: [chat]")]
+    with mock("--script", write(tmp_path / "s.yaml", "rules: [{text: hello}]")) as url:
+        run(tmp_path, *own, "--url", url)
+        assert 'under "features"' in command("known", *own[1:], cwd=tmp_path).stdout
+        assert "Accepted: t" in run(tmp_path, *own, "--url", url).stdout
+    with mock("--script", write(tmp_path / "s.yaml", "rules: [{text: howdy}]")) as url:
+        assert 'contains "hello"' in run(tmp_path, *own, "--url", url).scenarios[0]["reason"]
+        feature(tmp_path, f"{steps}\n{ASK}", "@once")
+        assert 'Accepted, without the rest of "Mine" on chat' in run(tmp_path, *own, "--url", url).stdout
+
+
+def test_a_scenario_of_your_own_that_is_inconclusive_somewhere_is_named(tmp_path):
+    with mock("--script", write(tmp_path / "s.yaml", "rules: [{match: {api: gemini}, text: ''}]")) as url:
+        done = run(tmp_path, feature(tmp_path, 'When I ask "Hi"\nThen the answer lacks "sorry"'), "--url", url)
+    assert "No question got an answer" in done.stdout and '"Mine" on gemini (inconclusive)' in done.stdout
+
+
+def test_load_counts_an_empty_unstreamed_reply_as_an_error(tmp_path):
+    with mock("--fault", "answer-dropped") as url:
+        done = command("load", "--url", url, "--requests", 2, "--no-stream", cwd=tmp_path)
+    assert done.returncode == 1 and "the reply holds no token" in done.stdout
+
+
+def test_a_run_that_starts_another_history_says_that_it_compared_nothing(tmp_path, open_mock):
+    own = [feature(tmp_path, ASK, "@once"), "--url", open_mock]
+    said = ["Not compared" in run(tmp_path, *own, *more).stdout for more in ([], [], CHAT, CHAT)]
+    assert said == [False, False, True, False]

@@ -59,7 +59,7 @@ def test_an_api_or_a_key_that_has_gone_is_missed_every_night(tmp_path, open_mock
 
 @pytest.mark.parametrize(
     ("statuses", "outcome"),
-    [([403], "passed"), ([400, 400], "skipped"), ([401] * 9, "failed"), ([429] * 9, "inconclusive")],
+    [([403], "passed"), ([400] * 9, "skipped"), ([401] * 9, "failed"), ([429] * 9, "inconclusive")],
 )
 def test_a_capability_is_absent_only_if_it_is_refused_twice(tmp_path, open_mock, statuses, outcome):
     left = list(statuses)
@@ -81,6 +81,12 @@ def test_a_server_that_refuses_one_field_does_not_lack_the_capability(tmp_path, 
     with proxy(open_mock, lambda _, body: refusal() if field in json.dumps(body) else None) as url:
         done = run(tmp_path, feature(tmp_path, steps, "@once @if-offered"), "--url", url, "--api", api)
     assert done.scenarios[0]["outcome"] == "failed" and "request.refused" in done.scenarios[0]["rules"]
+
+
+def test_a_server_that_takes_tools_only_in_a_stream_does_not_lack_them(tmp_path, open_mock):
+    with proxy(open_mock, lambda _, body: refusal() if "tools" in body and not body.get("stream") else None) as url:
+        done = run(tmp_path, feature(tmp_path, TOOL, "@if-offered"), "--url", url, *CHAT)
+    assert done.outcomes == {("Mine", "chat", False): "failed", ("Mine", "chat", True): "passed"}
 
 
 def test_a_probe_that_times_out_runs_once_for_all_workers_and_proves_nothing(tmp_path, open_mock):

@@ -35,6 +35,8 @@ def main(target: Path, out: Path, reason: str | None) -> int:
         text = text.replace("\n", "\r\n") if b"\r\n" in saved else text
         write_atomically({target.resolve(): (BOM_UTF8 if saved.startswith(BOM_UTF8) else b"") + text.encode()})
     print(f"Added {counted(len(entries), 'known failure')} to {target}.")
+    if run.suite and not described.features and any(entry.scenario for entry in entries):
+        print(f'List {run.suite} under "features" there too, or other runs will not find the scenarios that it names.')
     return 0
 
 

@@ -13,6 +13,7 @@ from llmaccept.quantities import counted
 from llmaccept.report.folder import Folder
 from llmaccept.target.mask import printable
 from llmaccept.verdict.causes import Cause
+from llmaccept.verdict.history import history_path
 from llmaccept.verdict.verdict import Verdict
 
 _MOST_CAUSES, _MOST_EXAMPLES = 40, 4
@@ -85,6 +86,9 @@ def show_verdict(verdict: Verdict, folder: Folder) -> None:
         say(
             "Since the last full run: " + ", ".join(f"{len(k):,} {name}" for name, k in moved.items() if k) + ".", "", 2
         )
+    own_history = history_path(folder.history, verdict.run)
+    if verdict.run.results and not changes.since and set(folder.history.glob("*.json")) - {own_history}:
+        say("Not compared with earlier nights: those in this folder had another target, or other paths.", "yellow", 2)
     for trend in verdict.slowdowns[:3]:
         say(f"Slower. {trend.describe()}", "yellow", 2)
     if verdict.not_covered:

@@ -44,13 +44,14 @@ def blank_result(case: Case, outcome: Outcome, reason: str) -> Result:
 def judge(case: Case, steps: list[Any], talk: Conversation, strict: bool) -> tuple[Result, list[Shown]]:
     mask, result = talk.server.mask, blank_result(case, "passed", "")
     _count(result, talk)
-    failures = [step for step in steps if step.status.has_failed()]  # several, if they missed budgets
+    failures = [step for step in steps if step.status.has_failed()]
     failed = failures[-1] if failures else None
     stop = failed.exception if failed else talk.stopped
     step_level: Level = "should" if SHOULD in case.tags else "must"
     shown = _findings(talk, step_level)
     for step in failures:
-        _add_failed_step(shown, step, step_level, talk.focus)
+        focus = step.exception.reading if isinstance(step.exception, Mismatch) else None
+        _add_failed_step(shown, step, step_level, focus or talk.focus)
     ordered = sorted(shown.values(), key=lambda pair: (not pair[0].step, pair[0].level))
     result.problems = [problem for problem, _ in ordered]
     consequences = {(f.rule, f.field): f for reading in talk.readings for f in reading.consequences}
@@ -62,11 +63,12 @@ def judge(case: Case, steps: list[Any], talk: Conversation, strict: bool) -> tup
         problem.known = [n for n, entry in enumerate(talk.server.target.known) if excuses(entry, result, problem)]
     unfinished = any(step.status.name != "passed" for step in steps)
     result.outcome, reason = _outcome(result, talk, failed, stop, unfinished, strict)
-    if result.outcome == "passed" and talk.unused_setting and all(map(_is_built_in, steps)):
+    if result.outcome == "passed" and talk.unused_setting and all(map(is_built_in, steps)):
         # "Then the model must not call a tool" reads like a check, and would always pass.
         result.outcome = "error"
         reason = f'"{talk.unused_setting}" sets up a request, but none follows. It checks nothing about a reply.'
     result.reason = mask.text(reason)
+    result.stopped_early = failed is not None and failed is not steps[-1] and steps[-1].status.name != "passed"
     result.gap = stop.gap if isinstance(stop, Missing) else None
     skipped = isinstance(talk.stopped, Skip) and not (result.gap and result.gap.cause == "no answer")
     if not skipped and result.outcome != "skipped" and (step_level == "must" or strict):
@@ -79,8 +81,11 @@ def _how_to_accept(reading: Reading, talk: Conversation) -> str:
     used = [name for name in reading.prompt.capabilities() if talk.server.declared(talk.api, name) is None]
     if not used or not refused(reading):
         return ""
-    settings = " or ".join(f'"has: {{{name}: false}}"' for name in used)
-    return f". If the server is meant to lack that, set {settings} in the target, or tag the scenario @if-offered."
+    settings = " or ".join(f'"per_api: {{{talk.api.name}: {{has: {{{name}: false}}}}}}"' for name in used)
+    return (
+        '. To accept that, tag the scenario @if-offered, or run "llmaccept known". If another API serves it, you can'
+        f" set {settings} in the target."
+    )
 
 
 def _leaves_budget_open(step: Any, talk: Conversation) -> bool:
@@ -88,7 +93,7 @@ def _leaves_budget_open(step: Any, talk: Conversation) -> bool:
     return not passed and not isinstance(step.exception, OverBudget) and sets_budget(step.name, talk.server.target)
 
 
-def _is_built_in(step: Any) -> bool:
+def is_built_in(step: Any) -> bool:
     phrase = find_phrase(step.name)
     return phrase is not None and phrase.file.parent == ROOT / "steps"
 

@@ -18,7 +18,7 @@ from behave.model_type import Argument
 from llmaccept.errors import CannotRun
 from llmaccept.suite.arguments import Kind, Table, kind_of
 from llmaccept.suite.conversation import Conversation
-from llmaccept.suite.stops import Inconclusive, Skip
+from llmaccept.suite.stops import Inconclusive, Mismatch, Skip
 
 F = TypeVar("F", bound=Callable[..., None])
 _SYNTAX = {"[": "(?:", "]": ")?", "(": "(?:", ")": ")", "|": "|", " ": r"\s+", "'": "['’]"}
@@ -114,6 +114,8 @@ def step(pattern: str, *, alone: bool = False, columns: tuple[str, ...] = ()) ->
                 context.scenario.skip()
             except AssertionError as failure:
                 failure.args = (talk.server.mask.text(str(failure)),)
+                if isinstance(failure, Mismatch):
+                    failure.reading = talk.focus
                 raise
             except SystemExit:
                 raise CannotRun("A step must not end the program.") from None

@@ -16,12 +16,12 @@ from llmaccept.suite.allure_results import Formatter, Writer
 from llmaccept.suite.conversation import Conversation
 from llmaccept.suite.evidence import write_evidence
 from llmaccept.suite.internals import row_of, set_parameters
-from llmaccept.suite.judgement import judge
+from llmaccept.suite.judgement import is_built_in, judge
 from llmaccept.suite.liveness import Liveness
 from llmaccept.suite.matrix import Case
 from llmaccept.suite.options import Options
 from llmaccept.suite.sender import Sender
-from llmaccept.suite.stops import NotApplicable, OverBudget
+from llmaccept.suite.stops import Mismatch, NotApplicable, OverBudget
 from llmaccept.suite.transcript import show_transcript
 from llmaccept.target.server import Server
 from llmaccept.verdict.results import Result
@@ -45,7 +45,12 @@ class CaseScenario(Scenario):  # type: ignore[misc]
 
     @property
     def continue_after_failed_step(self) -> bool:
-        return all(isinstance(step.exception, OverBudget) for step in self.steps if step.status.has_failed())
+        """So that one failure, which may be a known one, hides no other."""
+        at = max((at for at, step in enumerate(self.steps) if step.status.has_failed()), default=0)
+        failure = self.steps[at].exception
+        only_checks = all(step.step_type == "then" and is_built_in(step) for step in self.steps[at + 1 :])
+        own_check = self.case.required and isinstance(failure, Mismatch) and not failure.rule
+        return isinstance(failure, OverBudget) or (own_check and only_checks)
 
     def should_run_with_tags(self, _expression: Any) -> bool:
         return True

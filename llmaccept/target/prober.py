@@ -89,7 +89,7 @@ class Prober:
         if lacking:
             what = what or SUBJECTS[self.subject]
             unproved = lacking.cause == "no answer"
-            opening = f"not covered: the probe for {what} proved nothing" if unproved else f"the server lacks {what}"
+            opening = f"the probe for {what} proved nothing" if unproved else f"the server lacks {what}"
             probe.gap = Gap(self.subject, lacking.cause, server.mask.text(f"{opening} ({lacking})"), probe.evidence)
         server.probes[probe.api, probe.subject] = probe
         return probe

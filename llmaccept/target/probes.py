@@ -124,9 +124,10 @@ def _probe_setting(prober: Prober) -> None:
     control, request = server.generation(api, plain), server.generation(api, asking)
     reading = prober.twice_if_refused(request, control)
     if refused(reading):
-        # A server that refuses only one of the fields has the capability, and its scenarios will name that field.
+        # A server that refuses only one field, or one mode, has the capability, and its scenarios will show the rest.
         simpler = () if capability == "images" else _simpler_requests(api, capability, request, control)
-        if not any(_shows(capability, prober.answer(each)) for each in simpler):
+        streaming = server.generation(api, replace(asking, stream=True))
+        if not any(_shows(capability, prober.answer(each)) for each in (*simpler, streaming)):
             raise Lacking("refused", describe(reading))
     elif capability == "reasoning" and worked(reading) and not reading.reply.first.reasoning:
         streamed = prober.answer(server.generation(api, replace(asking, stream=True)))

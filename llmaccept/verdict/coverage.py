@@ -52,7 +52,7 @@ def seen_to_work(run: Run) -> set[str]:
 
 
 def uncovered(run: Run) -> list[Uncovered]:
-    """What is lacking altogether comes first."""
+    """The user's own scenarios come first, then what is lacking altogether."""
     places: dict[tuple[str, str], list[str]] = {}
     lacking, working = gaps(run), seen_to_work(run)
     for (api, subject), gap in lacking.items():
@@ -69,4 +69,15 @@ def uncovered(run: Run) -> list[Uncovered]:
         Uncovered(subject, why, apis, all(api in apis for api, name in needs if name == subject))
         for (subject, why), apis in places.items()
     ]
-    return sorted(found, key=lambda each: (each.why == "declared absent", not each.everywhere))
+    found = sorted(found, key=lambda each: (each.why == "declared absent", not each.everywhere))
+    return _open_requirements(run) + found
+
+
+def _open_requirements(run: Run) -> list[Uncovered]:
+    places: dict[tuple[str, str], list[str]] = {}
+    for result in (each for each in run.results if each.required):
+        if result.outcome == "inconclusive":
+            places.setdefault((f'"{result.name}"', "inconclusive"), []).append(result.api)
+        elif result.outcome == "known" and result.stopped_early:
+            places.setdefault((f'the rest of "{result.name}"', "a known failure stops it"), []).append(result.api)
+    return [Uncovered(subject, why, list(dict.fromkeys(apis)), False) for (subject, why), apis in places.items()]

@@ -72,12 +72,14 @@ def _losses(run: Run, nights: list[Night]) -> Iterator[str]:
         setting = f"has: {{{subject}: false}}"
         if subject == CONTEXT:
             setting = "context_size"
-        elif any(name == subject and api in run.apis and api not in by_api for api, name in had):
+        elif run.selection or any(name == subject and api not in by_api for api, name in had):
             setting = f"per_api: {{{', '.join(f'{api}: {{{setting}}}' for api in by_api)}}}"
-        yield (
-            f"An earlier run covered {SUBJECTS[subject]} on {listed(list(by_api), 'and')}, but now "
-            f'{next(iter(by_api.values())).reason}. To accept that, set "{setting}" in the target.'
-        )
+        gap = next(iter(by_api.values()))
+        opening = f"An earlier run covered {SUBJECTS[subject]} on {listed(list(by_api), 'and')}"
+        if gap.cause == "no answer":
+            yield f'{opening}. Now {gap.reason}. If the server works and is meant to lack that, set "{setting}".'
+        else:
+            yield f'{opening}, but now {gap.reason}. To accept that, set "{setting}" in the target.'
 
 
 def _lacking_evidence(run: Run, nights: list[Night]) -> Iterator[str]:
@@ -93,7 +95,7 @@ def _lacking_evidence(run: Run, nights: list[Night]) -> Iterator[str]:
             scenarios=counted(len(each), "scenario"),
             what=exercise and EXERCISES[exercise].title,
         )
-        yield f'{fact} To accept that, list the rule {rule} under "known" in the target, as "llmaccept known" does.'
+        yield f'{fact} To accept that, run "llmaccept known", which adds the rule {rule} to the target.'
 
 
 def _unjudged_promises(run: Run) -> Iterator[str]:

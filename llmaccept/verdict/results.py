@@ -58,6 +58,7 @@ class Result(Struct, kw_only=True, omit_defaults=True):
     problems: list[Problem] = []
     consequences: list[Problem] = []  # findings that only follow from one of the problems
     required: bool = False  # it is the user's own, and must be judged somewhere
+    stopped_early: bool = False  # a failure kept later steps from running
     exercised: dict[str, bool] = {}  # the exercises that it tried, and whether each worked
     capabilities: list[str] = []  # those that it used
     gap: Gap | None = None  # what it needed and the server lacks

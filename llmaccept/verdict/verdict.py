@@ -11,7 +11,7 @@ from llmaccept.verdict.history import Night
 from llmaccept.verdict.policy import Blockers, blockers
 from llmaccept.verdict.results import OUTCOMES, Run
 
-_MOST_IN_HEADLINE = 3
+_MOST_IN_HEADLINE, _MOST_IN_LINE = 3, 30
 
 
 @dataclass
@@ -59,8 +59,7 @@ class Verdict:
         model = f" ({run.model})" if run.model else ""
         if not self.accepted:
             return f"Not accepted: {run.target}{model}"
-        named = list(map(str, self.uncovered[:_MOST_IN_HEADLINE]))
-        named += [f"{len(self.uncovered) - len(named)} more"] if len(self.uncovered) > len(named) else []
+        named = self._name_uncovered(_MOST_IN_HEADLINE)
         return f"Accepted{', without ' if named else ''}{listed(named, 'or')}: {run.target}{model}"
 
     @property
@@ -68,7 +67,11 @@ class Verdict:
         """Empty if the headline says it all."""
         if len(self.uncovered) <= (_MOST_IN_HEADLINE if self.accepted else 0):
             return ""
-        return f"Not covered: {'; '.join(map(str, self.uncovered))}."
+        return f"Not covered: {'; '.join(self._name_uncovered(_MOST_IN_LINE))}."
+
+    def _name_uncovered(self, most: int) -> list[str]:
+        more = len(self.uncovered) - most
+        return [*map(str, self.uncovered[:most]), *([f"{more:,} more"] if more > 0 else [])]
 
     @property
     def scope(self) -> str:
