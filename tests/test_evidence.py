@@ -11,7 +11,7 @@ from llmaccept.verdict.results import Result, Run, Stat
 from llmaccept.verdict.verdict import judge
 from tests.exchanges import WEATHER, sample
 from tests.test_faults import location
-from tests.tools import ASK, KEY, command, feature, forward, mock, proxy, raw_server, refusal, run, write
+from tests.tools import ASK, KEY, command, feature, forward, http, mock, proxy, raw_server, refusal, run, write
 
 CHAT = ("--api", "chat")
 TOOL = 'Given the model must call the tool "get_time"\nWhen I ask "Hi"\nThen the reply calls "get_time"'
@@ -207,6 +207,13 @@ def test_a_refusal_that_was_waited_out_counts_against_a_budget(tmp_path, check):
     with mock("--script", script) as url:
         own = feature(tmp_path, f'When 8 users ask "Hi" at once\nThen {check}', "@chat @streamed")
         assert run(tmp_path, own, "--url", url).scenarios[0]["outcome"] == "failed"
+
+
+def test_a_reply_that_a_filter_ended_counts_against_a_budget(tmp_path):
+    filtered = http(sample(stream=False).exchange.response.body.replace(b'"stop"', b'"content_filter"'))
+    with mock() as upstream, proxy(upstream, lambda _, body: filtered if "Hi" in str(body) else None) as url:
+        own = feature(tmp_path, 'When I ask "Hi" 2 times\nThen the share of errors is under 1%', "@chat @unstreamed")
+        assert "100.0% of 2, such as this: a filter" in run(tmp_path, own, "--url", url).scenarios[0]["reason"]
 
 
 def test_a_budget_that_is_set_and_not_judged_blocks(tmp_path, open_mock):

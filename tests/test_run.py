@@ -87,8 +87,8 @@ def test_behave_with_the_stock_formatter_gets_each_result_once(tmp_path):
 
 def test_a_failure_shows_once_with_its_evidence_everywhere(tmp_path):
     # At the usual pace, a busy client may get a whole stream in one read, which has no tokens per second.
-    own, slowly = feature(tmp_path, ASK), {"STREAM_DELAY_SECONDS": "0.04"}
-    done = run(tmp_path, own, "--fault", "no-output-index", env=slowly)
+    own = feature(tmp_path, f"Given the mock waits 1 ms, then sends 25 tokens a second\n{ASK}")
+    done = run(tmp_path, own, "--fault", "no-output-index")
     out = tmp_path / "reports"
     assert done.output.count("output_index: expected a value, got nothing") == 1
     evidence = tmp_path / done.output.split("evidence: ")[1].split()[0]

@@ -125,8 +125,15 @@ def has_no_token(reading: Reading) -> bool:
     return not any(each.text or each.reasoning or each.calls or each.refusal for each in reading.reply.choices)
 
 
+def is_filtered(reading: Reading) -> bool:
+    """As when a guardrail cannot keep up, and turns requests away with status 200."""
+    return reading.reply.first.finish == "filter"
+
+
 def timed_fault(reading: Reading) -> str | None:
     """Why a timed request does not count. A fast wrong answer is an error, and so is none."""
+    if is_filtered(reading) and not reading.fault:
+        return "a filter ended the reply"
     return reading.fault or ("the reply holds no token" if has_no_token(reading) else None)
 
 

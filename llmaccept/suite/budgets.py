@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from llmaccept import quantities
 from llmaccept.client.budget import Budget
-from llmaccept.client.figures import FIGURES, Distribution, has_no_token
+from llmaccept.client.figures import FIGURES, Distribution, has_no_token, is_filtered, timed_fault
 from llmaccept.errors import CannotRun, suggestion
 from llmaccept.quantities import counted
 from llmaccept.report import plots
@@ -94,6 +94,10 @@ def _unanswered(reading: Reading) -> bool:
     return bool(reading.refusal or reading.spoiled_by)
 
 
+def _is_error(reading: Reading) -> bool:
+    return _unanswered(reading) or has_no_token(reading) or is_filtered(reading)
+
+
 def check_figure(talk: Conversation, figure: str, percent: float | None, budget: Budget | None) -> None:
     """Without a percentile, every request must be within the budget. Without a budget, the figure is only reported."""
     title, unit = FIGURES[figure]
@@ -133,13 +137,13 @@ def check_figure(talk: Conversation, figure: str, percent: float | None, budget:
 
 
 def _timed(talk: Conversation) -> list[Reading]:
-    timed = [reading for reading in talk.latest if not (_unanswered(reading) or has_no_token(reading))]
+    timed = [reading for reading in talk.latest if not _is_error(reading)]
     if not timed:
         next(talk.replies())
     for reading in talk.latest:
-        if has_no_token(reading) and not _unanswered(reading) and id(reading) not in talk.expected_errors:
+        if _is_error(reading) and not _unanswered(reading) and id(reading) not in talk.expected_errors:
             talk.usable(reading)
-            raise Mismatch("tokens to time", "a reply without any")
+            raise Mismatch("tokens to time", "a filter's cut" if is_filtered(reading) else "a reply without any")
     return timed
 
 
@@ -150,11 +154,11 @@ def check_error_share(talk: Conversation, budget: Budget | None) -> None:
     if budget is None:
         return
     sent = [reading for reading in talk.latest if reading.exchange.ending != "exhausted"]
-    errors = [reading for reading in talk.first_tries(sent) if _unanswered(reading) or has_no_token(reading)]
-    talk.expected_errors.update(id(each) for each in sent if _unanswered(each) or has_no_token(each))
+    errors = [reading for reading in talk.first_tries(sent) if _is_error(reading)]
+    talk.expected_errors.update(id(each) for each in sent if _is_error(each))
     if sent and not budget.holds(share := 100 * len(errors) / len(sent)):
         talk.focus = next(iter(errors), talk.focus)
-        example = f", such as {errors[0].fault or 'a reply with no token'}" if errors else ""
+        example = f", such as this: {timed_fault(errors[0])}" if errors else ""
         raise OverBudget(f"errors in {budget.side} {budget.amount:g}%", f"{share:.1f}% of {len(sent)}{example}")
     if len(sent) < len(talk.latest):
         talk.doubt(_EXHAUSTED)
