@@ -159,3 +159,9 @@ def test_shards_of_different_runs_are_not_merged(tmp_path, open_mock, difference
             run(tmp_path, "own", "--target", "t.yaml", "--url", url, "--shard", f"{shard}/2", out=f"s{shard}")
     done = command("report", "s1", "s2", "--no-allure", cwd=tmp_path)
     assert done.returncode == 2 and f"differ in their {difference}" in done.stderr
+
+
+def test_an_ascii_locale_loses_no_verdict(tmp_path, open_mock):
+    target = write(tmp_path / "t.yaml", f"name: Zoë\nurl: {open_mock}")
+    done = run(tmp_path, feature(tmp_path, ASK, "@once"), "--target", target, env={"PYTHONIOENCODING": "ascii"})
+    assert "Accepted: Zoë" in done.stdout

@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from contextlib import suppress
 from importlib import import_module
+from io import TextIOWrapper
 from pathlib import Path
 from types import ModuleType
 
@@ -29,6 +30,8 @@ class Command(click.Command):
         return rest
 
     def invoke(self, ctx: click.Context) -> None:
+        if isinstance(sys.stdout, TextIOWrapper):  # a server's text may hold any character, whatever the locale
+            sys.stdout.reconfigure(encoding="utf-8")
         try:
             sys.exit(self._module().main(**ctx.params))
         except CannotRun as error:
