@@ -45,6 +45,7 @@ def test_a_loss_shows_against_a_night_that_holds_only_outcomes(tmp_path, open_mo
     path.write_text(json.dumps(history))
     with proxy(open_mock, without_tools) as url:
         assert [run(tmp_path, *own, "--url", url).returncode for _ in range(2)] == [1, 1]
+    assert command("report", "reports", "--out", "elsewhere", "--no-allure", cwd=tmp_path).returncode == 1
 
 
 def test_an_api_or_a_key_that_has_gone_is_missed_every_night(tmp_path, open_mock, keyed_mock):

@@ -10,6 +10,7 @@ from llmaccept.report.allure import RUN_FILES
 from llmaccept.report.folder import Folder
 from llmaccept.target.gaps import WHOLE_API, Probe
 from llmaccept.userfiles import read_json
+from llmaccept.verdict.history import history_path
 from llmaccept.verdict.results import Run
 
 _MUST_AGREE = {
@@ -41,6 +42,10 @@ def merge_into(folder: Folder, paths: list[Path]) -> Run:
         for path in source.own_allure_files():
             if not path.name.startswith(RUN_FILES):
                 folder.write(folder.allure_results / path.name, path.read_bytes())
+        # Without its earlier nights, a run that was red for a loss would turn green.
+        theirs, ours = history_path(source.history, run), history_path(folder.history, run)
+        if theirs.is_file() and not ours.exists():
+            folder.replace({ours: theirs.read_bytes()})
     return run
 
 
