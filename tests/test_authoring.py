@@ -176,7 +176,9 @@ FALSE_CLAIMS = [
 
 
 def test_every_kind_of_check_can_fail(tmp_path):
-    setting = """Given the mock answers '{"city": "Paris", "open": true}'\n    When I ask "Hi\""""
+    setting = """Given the mock answers '{"city": "Paris", "open": true}'
+    And the mock waits 1 ms, then sends 50 tokens a second
+    When I ask "Hi\""""
     scenarios = "".join(f"  Scenario: {claim}\n    {setting}\n    Then {claim}\n" for claim in FALSE_CLAIMS)
     done = run(tmp_path, write(tmp_path / "own.feature", f"@once\nFeature: False\n{scenarios}"))
     assert {each["name"]: each["outcome"] for each in done.scenarios} == dict.fromkeys(FALSE_CLAIMS, "failed")
