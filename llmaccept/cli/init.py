@@ -58,7 +58,8 @@ def _probe(server: Server) -> dict[str, dict[str, str]]:
         for name, api in wanted:
             gap = find_gap(server, api, name)
             found.setdefault(name, {})[api.name] = gap.reason if gap else ""
-            unproved |= {name} if gap and gap.cause == "no answer" else set()
+            if gap and gap.unproved:
+                unproved.add(name)
             advance("lacking" if gap else "there")
     return {name: reasons for name, reasons in found.items() if name not in unproved}
 

@@ -92,4 +92,4 @@ def _merged(runs: list[Run]) -> Run:
 
 
 def _is_absent(probe: Probe) -> bool:
-    return probe.gap is not None and probe.gap.cause != "no answer"
+    return probe.gap is not None and not probe.gap.unproved

@@ -116,7 +116,8 @@ def check_figure(talk: Conversation, figure: str, percent: float | None, budget:
         talk.doubt(f"the answers are too short, or came too much at once, to have a {title}")
         return
     stat = Stat(values.percentile(50) or 0, values.percentile(95) or 0, values.size, spoiled=values.spoiled(50))
-    stat.p50_between = values.bounds(50) if len(set(values.bounds(50))) > 1 else None
+    low, high = values.bounds(50)
+    stat.p50_between = (low, high) if low != high else None
     talk.latency[figure] = stat
     if values.size > 1:
         talk.pictures[title.capitalize()] = plots.distribution(values, FIGURES[figure], budget and budget.amount)
@@ -124,12 +125,13 @@ def check_figure(talk: Conversation, figure: str, percent: float | None, budget:
         return
     which = "median" if percent == 50 else "worst" if percent in (100, 1e-6) else f"p{percent:g}"
     stat.budget = f"{which} {budget.side} {budget.amount:,g} {unit}"
-    stat.within_budget = budget.judge(values.bounds(percent))
+    bounds = values.bounds(percent)
+    stat.within_budget = budget.judge(bounds)
     if stat.within_budget is False:
         got = f"{plots.rounded(values.percentile(percent) or 0)} {unit}, of {counted(values.size, 'value')}"
         raise OverBudget(f"a {which} {title} {budget.side} {budget.amount:,g} {unit}", got)
     if stat.within_budget is None:
-        between = " and ".join(map(plots.rounded, values.bounds(percent)))
+        between = " and ".join(map(plots.rounded, bounds))
         talk.doubt(f"the client lagged at every try, so the {which} {title} lies between {between} {unit}")
     elif any(reading.exchange.ending == "exhausted" for reading in talk.latest):
         stat.within_budget = None

@@ -70,7 +70,7 @@ def judge(case: Case, steps: list[Any], talk: Conversation, strict: bool) -> tup
     result.reason = mask.text(reason)
     result.stopped_early = failed is not None and failed is not steps[-1] and steps[-1].status.name != "passed"
     result.gap = stop.gap if isinstance(stop, Missing) else None
-    skipped = isinstance(talk.stopped, Skip) and not (result.gap and result.gap.cause == "no answer")
+    skipped = isinstance(talk.stopped, Skip) and not (result.gap and result.gap.unproved)
     if not skipped and result.outcome != "skipped" and (step_level == "must" or strict):
         result.open_budgets = [mask.text(step.name) for step in steps if _leaves_budget_open(step, talk)]
     return result, ordered
@@ -170,7 +170,7 @@ def _outcome(
         return "known", " ".join(dict.fromkeys(talk.server.target.known[index].reason for index in sorted(entries)))
     if exhausted := next((r.exchange.trouble for r in talk.readings if r.exchange.ending == "exhausted"), None):
         return "inconclusive", exhausted
-    if isinstance(stop, Inconclusive | Unreadable) or (isinstance(stop, Missing) and stop.gap.cause == "no answer"):
+    if isinstance(stop, Inconclusive | Unreadable) or (isinstance(stop, Missing) and stop.gap.unproved):
         return "inconclusive", str(stop)
     if talk.doubts:
         return "inconclusive", talk.doubts[0][1]

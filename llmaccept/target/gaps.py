@@ -29,6 +29,10 @@ class Gap(Struct, omit_defaults=True):
     reason: str
     evidence: list[str] = []  # the names of its probe's exchanges
 
+    @property
+    def unproved(self) -> bool:
+        return self.cause == "no answer"
+
 
 class Probe(Struct, omit_defaults=True):
     """What was found out about one subject on one API. Without a gap it is there, or broken, as scenarios will show."""

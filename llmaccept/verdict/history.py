@@ -87,7 +87,7 @@ def with_night(history: History, run: Run, accepted: bool) -> History:
     """A run that is there already takes its own place again."""
     night = Night(run.id, run.started, accepted)
     if run.whole:
-        night.apis = run.apis
+        night.apis, earlier = run.apis, history.before(run)
         for result in run.results:
             night.outcomes[result.key] = outcome_and_causes(result, run.strict)
             for index in {index for problem in result.problems for index in problem.known}:
@@ -97,11 +97,11 @@ def with_night(history: History, run: Run, accepted: bool) -> History:
                 if stat.p50_between:
                     night.intervals[series_name(result, figure)] = stat.p50_between
         chose = {(result.api, CHOSEN_CALLS) for result in run.results if result.exercised.get(CHOSEN_CALLS)}
-        for api, subject in sorted(expected(run, history.before(run)) | served(run) | chose):
+        for api, subject in sorted(expected(run, earlier) | served(run) | chose):
             if subject != WHOLE_API or api not in run.apis:  # `apis` has the others
                 night.has.setdefault(api, []).append(subject)
         # An entry that did not show tonight keeps its cases, or it would be forgotten after one night.
-        last = last_full_night(history.before(run)) or night
+        last = last_full_night(earlier) or night
         night.excused = {e.title: last.excused[e.title] for e in run.known if e.title in last.excused} | night.excused
     nights = sorted([*(n for n in history.nights if n.id != run.id), night], key=lambda n: n.started)[-MAX_NIGHTS:]
     for old in [each for each in nights if each.outcomes][:-_DETAILED_NIGHTS]:

@@ -76,7 +76,7 @@ def _losses(run: Run, nights: list[Night]) -> Iterator[str]:
             setting = f"per_api: {{{', '.join(f'{api}: {{{setting}}}' for api in by_api)}}}"
         gap = next(iter(by_api.values()))
         opening = f"An earlier run covered {SUBJECTS[subject]} on {listed(list(by_api), 'and')}"
-        if gap.cause == "no answer":
+        if gap.unproved:
             yield f'{opening}. Now {gap.reason}. If the server works and is meant to lack that, set "{setting}".'
         else:
             yield f'{opening}, but now {gap.reason}. To accept that, set "{setting}" in the target.'
