@@ -34,9 +34,9 @@ async def gathered(urls: list[str], one: Callable[[str], Awaitable[list[int]]]) 
 async def with_llmaccept(urls: list[str]) -> Times:
     from llmaccept.client.client import Client
     from llmaccept.client.endpoint import Endpoint
-    from llmaccept.client.load import Pace, drive, short_collections
-    from llmaccept.wire.exchange import Request
-    from llmaccept.wire.reading import Reading
+    from llmaccept.load.driver import Pace, drive, short_collections
+    from llmaccept.wire.analyze import Reading
+    from llmaccept.wire.model.exchange import Request
 
     times: dict[str, list[int]] = {}
 

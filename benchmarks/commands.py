@@ -14,9 +14,9 @@ from harness import LLMACCEPT, Cost, measured, mock
 from llmaccept import filler
 from llmaccept.mock.delivery import framed
 from llmaccept.wire.apis import APIS
-from llmaccept.wire.exchange import Exchange, Response, Stamps, encode_exchange
-from llmaccept.wire.prompt import Prompt, Turn
-from llmaccept.wire.reply import Choice, Reply, Usage
+from llmaccept.wire.model.exchange import Exchange, Response, Stamps, encode_exchange
+from llmaccept.wire.model.prompt import Prompt, Turn
+from llmaccept.wire.model.reply import Choice, Reply, Usage
 
 ROOT = Path(__file__).parents[1]
 

@@ -5,10 +5,10 @@ from typing import Literal
 from msgspec.structs import replace
 
 from llmaccept.api import Conversation, Mismatch, Turn, expect, quote, step
-from llmaccept.suite.experiments.limits import check_answer_comes_through, defer_to
-from llmaccept.suite.stops import NotApplicable
-from llmaccept.target.probes import find_gap, preflight
-from llmaccept.wire.reading import Reading
+from llmaccept.suite.scenario.experiments.limits import check_answer_comes_through, defer_to
+from llmaccept.suite.scenario.outcomes import NotApplicable
+from llmaccept.targets.probes import find_gap, preflight
+from llmaccept.wire.analyze import Reading
 
 _WRONG_KEY = "sk-not-the-key-0000"
 

@@ -6,9 +6,9 @@ from typing import Literal
 from llmaccept.api import Choice, Conversation, Inconclusive, Mismatch, expect, quote, step
 from llmaccept.errors import CannotRun
 from llmaccept.quantities import Bound, within
-from llmaccept.suite.patterns import Pattern
-from llmaccept.suite.phrases import InnerStep
-from llmaccept.suite.values import folded
+from llmaccept.suite.language.patterns import Pattern
+from llmaccept.suite.scenario.definitions import InnerStep
+from llmaccept.suite.scenario.values import folded
 
 Part = Literal["answer", "reasoning", "error message", "response body"]
 

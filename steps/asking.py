@@ -1,7 +1,7 @@
 """Asking."""
 
 from llmaccept.api import Conversation, Duration, Turn, step
-from llmaccept.client.load import Pace
+from llmaccept.load.driver import Pace
 
 _MOST_IN_FLIGHT = 256
 

@@ -1,7 +1,7 @@
 """Evidence about the server that holds for any model."""
 
 from llmaccept.api import Conversation, Inconclusive, expect, step
-from llmaccept.suite.experiments import characters, crowds, flow, leaving, limits, modes, sampling, topics
+from llmaccept.suite.scenario.experiments import characters, crowds, flow, leaving, limits, modes, sampling, topics
 
 
 @step("the input token count grows by at least {count}")

@@ -1,10 +1,10 @@
 """Latency. A scenario with one of these steps runs last and alone."""
 
 from llmaccept.api import Conversation, Duration, step
-from llmaccept.client.budget import Budget, Side
 from llmaccept.errors import CannotRun
-from llmaccept.suite.arguments import Percentile
-from llmaccept.suite.budgets import (
+from llmaccept.load.budget import Budget, Side
+from llmaccept.suite.language.arguments import Percentile
+from llmaccept.suite.scenario.budgets import (
     ERROR_SHARE,
     FigureName,
     Named,

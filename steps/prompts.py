@@ -7,10 +7,10 @@ from typing import Annotated, Literal
 
 from llmaccept.api import Conversation, Table, Turn, step
 from llmaccept.errors import CannotRun
-from llmaccept.suite.arguments import one_of
-from llmaccept.target.probes import red_square
+from llmaccept.suite.language.arguments import one_of
+from llmaccept.targets.probes import red_square
 from llmaccept.userfiles import read_bytes
-from llmaccept.wire.prompt import CAPABILITIES, Image
+from llmaccept.wire.model.prompt import CAPABILITIES, Image
 
 Capability = Annotated[str, one_of({name: name for name in CAPABILITIES}, "capability")]
 

@@ -8,20 +8,20 @@ from msgspec.structs import replace
 
 from llmaccept.api import Conversation, Prompt, Skip, Value, expect, quote, step
 from llmaccept.client.endpoint import check_header
-from llmaccept.client.load import Pace
 from llmaccept.errors import CannotRun
+from llmaccept.load.driver import Pace
 from llmaccept.quantities import Bound, within
-from llmaccept.suite.experiments import limits
-from llmaccept.suite.patterns import Pattern
-from llmaccept.suite.stops import NotApplicable
-from llmaccept.suite.values import check_field
-from llmaccept.target.credentials import names_credential
-from llmaccept.target.file import VARIABLE, expanded
+from llmaccept.suite.language.patterns import Pattern
+from llmaccept.suite.scenario.experiments import limits
+from llmaccept.suite.scenario.outcomes import NotApplicable
+from llmaccept.suite.scenario.values import check_field
+from llmaccept.targets.credentials import names_credential
+from llmaccept.targets.file import VARIABLE, expanded
 from llmaccept.userfiles import read_json
-from llmaccept.wire.exchange import Request
+from llmaccept.wire.analyze import Reading
 from llmaccept.wire.fields import MISSING, renamed, with_field
+from llmaccept.wire.model.exchange import Request
 from llmaccept.wire.payloads import unwrap, with_settings
-from llmaccept.wire.reading import Reading
 from llmaccept.wire.shape import parse_object
 
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "HEAD"]

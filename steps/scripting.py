@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from llmaccept.api import Conversation, Duration, Skip, Value, step
 from llmaccept.mock.faults import FAULTS
 from llmaccept.mock.script import HEADER
-from llmaccept.suite.arguments import one_of
+from llmaccept.suite.language.arguments import one_of
 
 FaultName = Annotated[str, one_of({name: name for name in FAULTS}, "fault")]
 _CONTENT = ("text", "tool_calls", "error")

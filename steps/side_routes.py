@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from llmaccept.api import Conversation, Inconclusive, Table, Turn, expect, quote, step
 from llmaccept.errors import CannotRun
-from llmaccept.suite.conversation import fill
-from llmaccept.target.probes import stored_path
+from llmaccept.suite.scenario.conversation import fill
+from llmaccept.targets.probes import stored_path
 from llmaccept.wire.api import EmbeddingRequest
-from llmaccept.wire.exchange import Request
+from llmaccept.wire.model.exchange import Request
 
 _TEXTS, _STORED = "the texts to embed", "the id of the stored response"
 

@@ -6,8 +6,8 @@ from typing import Any, Literal
 from llmaccept.api import Conversation, Mismatch, Table, Value, expect, quote, step
 from llmaccept.errors import CannotRun
 from llmaccept.quantities import Bound, within
-from llmaccept.suite.experiments.limits import defer_to
-from llmaccept.suite.values import check_field, checked_schema, field_of, folded, schema_from
+from llmaccept.suite.scenario.experiments.limits import defer_to
+from llmaccept.suite.scenario.values import check_field, checked_schema, field_of, folded, schema_from
 from llmaccept.wire.fields import MISSING
 from llmaccept.wire.schema import misfit
 from llmaccept.wire.shape import json_text, parse_json

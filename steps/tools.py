@@ -18,11 +18,11 @@ from llmaccept.api import (
 )
 from llmaccept.errors import CannotRun
 from llmaccept.quantities import Bound, counted, within
-from llmaccept.suite.conversation import fill
-from llmaccept.suite.experiments.limits import defer_to
-from llmaccept.suite.values import checked_schema, empty_object, matches_cell, schema_from
-from llmaccept.wire.exchange import Json
+from llmaccept.suite.scenario.conversation import fill
+from llmaccept.suite.scenario.experiments.limits import defer_to
+from llmaccept.suite.scenario.values import checked_schema, empty_object, matches_cell, schema_from
 from llmaccept.wire.fields import get_field
+from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.shape import json_text, parse_object
 
 Duty = Literal["may", "must"]

@@ -8,9 +8,9 @@ import msgspec
 from llmaccept.mock.delivery import framed
 from llmaccept.mock.tokens import tokenize
 from llmaccept.wire.apis import APIS
-from llmaccept.wire.exchange import Exchange, Request, Response
-from llmaccept.wire.prompt import Call, Prompt, Thought, Tool, Turn
-from llmaccept.wire.reply import Choice, Reply, Usage
+from llmaccept.wire.model.exchange import Exchange, Request, Response
+from llmaccept.wire.model.prompt import Call, Prompt, Thought, Tool, Turn
+from llmaccept.wire.model.reply import Choice, Reply, Usage
 
 CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
 WEATHER = Tool("weather", "", CITY)

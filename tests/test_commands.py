@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from llmaccept.wire.apis import APIS
-from llmaccept.wire.exchange import encode_exchange
+from llmaccept.wire.model.exchange import encode_exchange
 from llmaccept.wire.rules import RULES
 from tests.exchanges import WEATHER, sample
 from tests.tools import KEY, ROOT, command, feature, mock, run, write

@@ -7,13 +7,13 @@ import pytest
 
 from llmaccept.cli import main
 from llmaccept.mock.script import Script
-from llmaccept.suite.gherkin import example_steps
-from llmaccept.suite.loading import load_steps
-from llmaccept.suite.phrases import VOCABULARY, find_phrase
-from llmaccept.target.file import Target
+from llmaccept.suite.language.gherkin import example_steps
+from llmaccept.suite.language.phrases import VOCABULARY, find_phrase
+from llmaccept.suite.runner.loading import load_steps
+from llmaccept.targets.file import Target
 from llmaccept.userfiles import read_yaml
-from llmaccept.wire.exchange import encode_exchange
-from llmaccept.wire.prompt import CAPABILITIES
+from llmaccept.wire.model.exchange import encode_exchange
+from llmaccept.wire.model.prompt import CAPABILITIES
 from tests.exchanges import sample
 from tests.tools import ROOT, command, run, write
 

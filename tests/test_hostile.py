@@ -14,14 +14,14 @@ import pytest
 import trustme
 
 from llmaccept.client.background import BackgroundClient
-from llmaccept.suite.liveness import Liveness
-from llmaccept.target.file import Target
-from llmaccept.target.mask import Mask
-from llmaccept.target.server import Server
+from llmaccept.suite.runner.liveness import Liveness
+from llmaccept.targets.file import Target
+from llmaccept.targets.mask import Mask
+from llmaccept.targets.server import Server
+from llmaccept.wire.analyze import read
 from llmaccept.wire.apis import APIS
-from llmaccept.wire.prompt import Call, Prompt, Thought, Turn
-from llmaccept.wire.reading import read
-from llmaccept.wire.reply import Choice, Reply, Usage
+from llmaccept.wire.model.prompt import Call, Prompt, Thought, Turn
+from llmaccept.wire.model.reply import Choice, Reply, Usage
 from tests.exchanges import rendered, sample
 from tests.tools import (
     ASK,

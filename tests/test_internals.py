@@ -1,4 +1,4 @@
-"""What llmaccept/suite/internals.py assumes of Behave and allure-behave, and that nothing else assumes more."""
+"""What llmaccept/suite/runner/internals.py assumes of Behave and allure-behave, and that nothing else assumes more."""
 
 import re
 
@@ -8,7 +8,7 @@ from behave.configuration import Configuration
 from behave.runner import Context, ModelRunner
 from behave.runner_util import parse_features
 
-from llmaccept.suite import internals
+from llmaccept.suite.runner import internals
 from tests.tools import ROOT
 
 OUTLINE = "Feature: F\n Scenario Outline: S\n  Given <a>\n  Examples:\n  | a |\n  | 1 |\n"

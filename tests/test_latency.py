@@ -15,12 +15,12 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from llmaccept.client import sockets
 from llmaccept.client.client import Client
 from llmaccept.client.endpoint import Endpoint
-from llmaccept.client.figures import Distribution, intervals, timed_fault
-from llmaccept.suite.experiments.lumps import held_back_ms
+from llmaccept.load.figures import Distribution, intervals, timed_fault
+from llmaccept.suite.scenario.experiments.lumps import held_back_ms
+from llmaccept.wire.analyze import read
 from llmaccept.wire.apis import APIS
-from llmaccept.wire.exchange import Request, Stamps
-from llmaccept.wire.reading import read
-from llmaccept.wire.reply import Usage
+from llmaccept.wire.model.exchange import Request, Stamps
+from llmaccept.wire.model.reply import Usage
 from llmaccept.wire.timing import Timing
 from tests.exchanges import THOUGHT, calling, sample
 from tests.tools import LLMACCEPT, command, environment, feature, forward, mock, raw_server, run, write

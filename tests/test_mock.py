@@ -10,10 +10,10 @@ import requests
 
 from llmaccept.mock.examples import example
 from llmaccept.mock.memory import Memory
+from llmaccept.wire.analyze import read
 from llmaccept.wire.apis import APIS
-from llmaccept.wire.exchange import Exchange, Request, Response, encode_exchange
-from llmaccept.wire.prompt import Prompt, Turn
-from llmaccept.wire.reading import read
+from llmaccept.wire.model.exchange import Exchange, Request, Response, encode_exchange
+from llmaccept.wire.model.prompt import Prompt, Turn
 from llmaccept.wire.schema import misfit
 from tests.exchanges import sample
 from tests.tools import KEY, command, mock, write

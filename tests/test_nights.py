@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from llmaccept.report.summary import as_page
-from llmaccept.target.file import Known
+from llmaccept.targets.file import Known
 from llmaccept.verdict import history
 from llmaccept.verdict.changes import compare_latency
 from llmaccept.verdict.history import Night

@@ -8,11 +8,11 @@ import msgspec
 import pytest
 
 from llmaccept.mock.tokens import tokenize
+from llmaccept.wire.analyze import read
 from llmaccept.wire.apis import APIS
-from llmaccept.wire.exchange import SavedExchange, Stamps, encode_exchange
-from llmaccept.wire.prompt import Call, Prompt, Thought, Tool, Turn
-from llmaccept.wire.reading import read
-from llmaccept.wire.reply import Choice, Logprob, Reply, Usage
+from llmaccept.wire.model.exchange import SavedExchange, Stamps, encode_exchange
+from llmaccept.wire.model.prompt import Call, Prompt, Thought, Tool, Turn
+from llmaccept.wire.model.reply import Choice, Logprob, Reply, Usage
 from tests.exchanges import rendered
 
 PIECES = [

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
+from llmaccept.wire.analyze import read
 from llmaccept.wire.apis import APIS
-from llmaccept.wire.exchange import Stamps
-from llmaccept.wire.prompt import Call, Tool
-from llmaccept.wire.reading import read
-from llmaccept.wire.reply import Logprob, Usage
+from llmaccept.wire.model.exchange import Stamps
+from llmaccept.wire.model.prompt import Call, Tool
+from llmaccept.wire.model.reply import Logprob, Usage
 from llmaccept.wire.rules import RULES
 from tests.exchanges import CITY, LIMA, OSLO, THOUGHT, WEATHER, calling, sample, side_route
 

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import pytest
 
-from llmaccept.target.mask import Mask
+from llmaccept.targets.mask import Mask
 from tests.exchanges import sample
 from tests.tools import ASK, command, everything_written, feature, http, raw_server, run, write
 

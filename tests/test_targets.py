@@ -3,7 +3,7 @@
 import pytest
 
 from llmaccept.errors import CannotRun
-from llmaccept.target.file import Target
+from llmaccept.targets.file import Target
 from llmaccept.userfiles import read_yaml
 from tests.tools import command, write
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import msgspec
 
 from llmaccept.errors import CannotRun
-from llmaccept.target.mask import Mask, printable
+from llmaccept.targets.mask import Mask, printable
 from llmaccept.userfiles import read_json
-from llmaccept.wire.exchange import SavedExchange
-from llmaccept.wire.reading import Reading, read
+from llmaccept.wire.analyze import Reading, read
+from llmaccept.wire.model.exchange import SavedExchange
 
 
 def main(files: tuple[Path, ...], strict: bool, as_json: bool) -> int:

@@ -7,12 +7,12 @@ from pathlib import Path
 from llmaccept.errors import CannotRun
 from llmaccept.report.summary import render
 from llmaccept.report.terminal import progress, say
-from llmaccept.target.bundled import connected
-from llmaccept.target.file import URL_VARIABLE, Naming
-from llmaccept.target.probes import find_gap
-from llmaccept.target.server import Server
+from llmaccept.targets.bundled import connected
+from llmaccept.targets.file import URL_VARIABLE, Naming
+from llmaccept.targets.probes import find_gap
+from llmaccept.targets.server import Server
 from llmaccept.wire.apis import APIS
-from llmaccept.wire.prompt import CAPABILITIES
+from llmaccept.wire.model.prompt import CAPABILITIES
 
 _FIRST_FEATURE = """\
 Feature: Our own checks

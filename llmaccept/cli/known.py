@@ -12,7 +12,7 @@ import yaml
 from llmaccept.errors import CannotRun
 from llmaccept.quantities import counted
 from llmaccept.report.folder import Folder, write_atomically
-from llmaccept.target.file import Known, Target
+from llmaccept.targets.file import Known, Target
 from llmaccept.userfiles import plain_name, read_bytes, read_json, read_text, read_yaml
 from llmaccept.verdict.history import history_path, load_history
 from llmaccept.verdict.known import entries_for

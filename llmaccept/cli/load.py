@@ -15,20 +15,20 @@ from rich.console import Console
 from rich.table import Table
 
 from llmaccept.client.client import Client
-from llmaccept.client.figures import timed_fault
-from llmaccept.client.load import Pace, drive, short_collections
 from llmaccept.errors import CannotRun, suggestion
+from llmaccept.load.driver import Pace, drive, short_collections
+from llmaccept.load.figures import timed_fault
+from llmaccept.load.workload import endless_requests, made_prompt, read_prompts
 from llmaccept.quantities import Seconds, milliseconds
 from llmaccept.report.folder import Folder
 from llmaccept.report.load import LoadReport
 from llmaccept.report.summary import render
 from llmaccept.report.terminal import progress, say
-from llmaccept.target.bundled import MOCK_NAME, connected
-from llmaccept.target.file import Naming, Target
-from llmaccept.target.server import Server
-from llmaccept.target.workload import endless_requests, made_prompt, read_prompts
-from llmaccept.wire.exchange import Exchange, Request, encode_exchange
-from llmaccept.wire.reading import Reading
+from llmaccept.targets.bundled import MOCK_NAME, connected
+from llmaccept.targets.file import Naming, Target
+from llmaccept.targets.server import Server
+from llmaccept.wire.analyze import Reading
+from llmaccept.wire.model.exchange import Exchange, Request, encode_exchange
 
 _DEFAULT_REQUESTS, _DEFAULT_IN_FLIGHT = 20, 256
 _LEAST_BYTES, _BYTES_A_TOKEN = 8 << 20, 4096

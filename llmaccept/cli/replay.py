@@ -7,22 +7,22 @@ from pathlib import Path
 from typing import Any
 
 from llmaccept.client.client import Client
-from llmaccept.client.figures import FIGURES
-from llmaccept.client.load import Pace, drive
 from llmaccept.errors import CannotRun
+from llmaccept.load.driver import Pace, drive
+from llmaccept.load.figures import FIGURES
 from llmaccept.quantities import Seconds
 from llmaccept.report.folder import Folder
-from llmaccept.target.file import Target
-from llmaccept.target.server import Server
+from llmaccept.targets.file import Target
+from llmaccept.targets.server import Server
 from llmaccept.userfiles import read_json
+from llmaccept.wire.analyze import Reading, parse_request
 from llmaccept.wire.api import Api
 from llmaccept.wire.apis import Route, find_route
-from llmaccept.wire.exchange import Json, Request, encode_exchange
+from llmaccept.wire.checks.markup import MARKUP, generated_texts, leaks
 from llmaccept.wire.fields import MISSING, get_field
 from llmaccept.wire.findings import Findings
-from llmaccept.wire.markup import MARKUP, generated_texts, leaks
+from llmaccept.wire.model.exchange import Json, Request, encode_exchange
 from llmaccept.wire.payloads import unwrap, with_settings
-from llmaccept.wire.reading import Reading, parse_request
 
 _ORPHAN = re.compile(r'<｜DSML｜ ?parameter name="command" string="true"></｜DSML｜ ?parameter>')
 _OWN_FILE = re.compile(r"run_\d{3,}\.(?:raw\.txt|text\.txt|exchange\.json)")

@@ -10,13 +10,13 @@ from llmaccept.quantities import counted
 from llmaccept.report.folder import Folder
 from llmaccept.report.publish import publish_failure
 from llmaccept.report.terminal import progress, say
-from llmaccept.suite.loading import load_runner
-from llmaccept.suite.options import Options
-from llmaccept.suite.plan import Plan, default_paths, last_failures
-from llmaccept.suite.run import SuiteRun
-from llmaccept.suite.session import Session
-from llmaccept.suite.workers import CRASHED, Workers
-from llmaccept.target.file import Naming
+from llmaccept.suite.runner.loading import load_runner
+from llmaccept.suite.runner.options import Options
+from llmaccept.suite.runner.plan import Plan, default_paths, last_failures
+from llmaccept.suite.runner.run import SuiteRun
+from llmaccept.suite.runner.session import Session
+from llmaccept.suite.runner.workers import CRASHED, Workers
+from llmaccept.targets.file import Naming
 from llmaccept.verdict.causes import by_scenario
 from llmaccept.verdict.results import Result
 from llmaccept.wire.apis import APIS

@@ -4,8 +4,8 @@ import re
 import textwrap
 from itertools import groupby
 
-from llmaccept.suite.loading import load_steps, step_folders
-from llmaccept.suite.phrases import VOCABULARY, Phrase
+from llmaccept.suite.language.phrases import VOCABULARY, Phrase
+from llmaccept.suite.runner.loading import load_steps, step_folders
 
 _PREAMBLE = """\
 # Steps

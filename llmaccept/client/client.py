@@ -14,9 +14,9 @@ from llmaccept.client.endpoint import Endpoint
 from llmaccept.client.failures import describe_failure
 from llmaccept.client.recording import Recording
 from llmaccept.client.sockets import StampedSocket, tls_context, wall_offset
-from llmaccept.client.watch import Watch
+from llmaccept.client.stalls import Watch
 from llmaccept.descriptors import raise_descriptor_limit
-from llmaccept.wire.exchange import Ending, Exchange, Request, Response
+from llmaccept.wire.model.exchange import Ending, Exchange, Request, Response
 
 # Far above one read, so that aiohttp never pauses a socket that only the next read would drain.
 _BUFFER_BYTES = 4 << 20

@@ -9,8 +9,8 @@ import aiohttp
 
 from llmaccept.client.endpoint import Endpoint
 from llmaccept.client.sockets import Setup, StampedSocket
-from llmaccept.client.watch import Watch
-from llmaccept.wire.exchange import Clock, Ending, Stamps
+from llmaccept.client.stalls import Watch
+from llmaccept.wire.model.exchange import Clock, Ending, Stamps
 
 MAX_READS = 1_000_000
 _LEAST_DOUBT_NS = 1_000_000

@@ -2,11 +2,11 @@
 
 from llmaccept.mock.model import MAX_OUTPUT_TOKENS, input_tokens, sign
 from llmaccept.mock.settings import Settings
+from llmaccept.wire.analyze import check_schemas
 from llmaccept.wire.api import Api, Refusal
-from llmaccept.wire.exchange import Request
 from llmaccept.wire.findings import Findings, quote
-from llmaccept.wire.prompt import Prompt
-from llmaccept.wire.reading import check_schemas
+from llmaccept.wire.model.exchange import Request
+from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.vendors.choices.request import MAX_CHOICES
 
 _LONGEST_TOKEN = 13

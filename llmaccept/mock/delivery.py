@@ -8,9 +8,9 @@ from time import monotonic
 import msgspec
 from aiohttp import HttpVersion11, web
 
-from llmaccept.mock.job import Job, Pace
 from llmaccept.mock.pacer import Pacer, Stream, Write
-from llmaccept.wire.exchange import Exchange
+from llmaccept.mock.request import Job, Pace
+from llmaccept.wire.model.exchange import Exchange
 from llmaccept.wire.sse import Event
 
 Frame = tuple[bytes, bool]  # and whether it carries tokens

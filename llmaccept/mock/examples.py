@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from llmaccept.wire.api import Refusal
-from llmaccept.wire.exchange import Json
+from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.schema import misfit
 
 _FORMATS = {

@@ -9,21 +9,21 @@ from llmaccept.errors import CannotRun
 from llmaccept.mock import checks, model
 from llmaccept.mock.delivery import framed, timed, whole_body
 from llmaccept.mock.faults import Fault, find_fault
-from llmaccept.mock.job import Job
 from llmaccept.mock.memory import Memory
 from llmaccept.mock.paced import PacedUrl, SharedFrames, answer_paced
 from llmaccept.mock.pacer import Write
+from llmaccept.mock.request import Job
 from llmaccept.mock.script import HEADER, Answer, Script
 from llmaccept.mock.settings import Settings
 from llmaccept.mock.tokens import tokenize
 from llmaccept.quantities import Seconds
+from llmaccept.wire.analyze import parse_request
 from llmaccept.wire.api import Refusal
-from llmaccept.wire.apis.responses.render import ID_PREFIX
-from llmaccept.wire.exchange import Exchange
+from llmaccept.wire.apis.responses.encode_reply import ID_PREFIX
 from llmaccept.wire.findings import Findings
-from llmaccept.wire.prompt import Prompt
-from llmaccept.wire.reading import parse_request
-from llmaccept.wire.reply import Reply
+from llmaccept.wire.model.exchange import Exchange
+from llmaccept.wire.model.prompt import Prompt
+from llmaccept.wire.model.reply import Reply
 from llmaccept.wire.sse import Event
 
 

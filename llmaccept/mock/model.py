@@ -11,9 +11,9 @@ from itertools import chain, islice
 from llmaccept.mock.examples import example
 from llmaccept.mock.tokens import count_tokens, tokenize
 from llmaccept.wire.api import Refusal
-from llmaccept.wire.markup import MARKUP
-from llmaccept.wire.prompt import Call, Prompt, Thought, Tool
-from llmaccept.wire.reply import Choice, Logprob, Reply, Usage
+from llmaccept.wire.checks.markup import MARKUP
+from llmaccept.wire.model.prompt import Call, Prompt, Thought, Tool
+from llmaccept.wire.model.reply import Choice, Logprob, Reply, Usage
 from llmaccept.wire.shape import json_text
 
 MAX_OUTPUT_TOKENS = 131_072

@@ -8,11 +8,11 @@ from itertools import cycle, islice
 from typing import NamedTuple
 
 from llmaccept.mock.delivery import Frame
-from llmaccept.mock.job import Job, Pace
 from llmaccept.mock.model import MAX_OUTPUT_TOKENS, WORDS, input_tokens, new_id
+from llmaccept.mock.request import Job, Pace
 from llmaccept.wire.api import Refusal
-from llmaccept.wire.prompt import Call
-from llmaccept.wire.reply import Choice, Reply, Usage
+from llmaccept.wire.model.prompt import Call
+from llmaccept.wire.model.reply import Choice, Reply, Usage
 
 _PREFIX = re.compile(r"/(\d{1,9}(?:\.\d{1,9})?)/(\d{1,12})((?:/t\d{1,3}|/s[^/]*)*)(?=/v1)")
 _MOST_SHARED_TOKENS = 1024

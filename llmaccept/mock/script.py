@@ -8,14 +8,14 @@ from msgspec import Meta, Struct
 
 from llmaccept.errors import CannotRun
 from llmaccept.mock.faults import find_fault
-from llmaccept.mock.job import Job
 from llmaccept.mock.model import new_id
+from llmaccept.mock.request import Job
 from llmaccept.quantities import Seconds
 from llmaccept.userfiles import read_json, read_yaml
 from llmaccept.wire.apis import ApiName
-from llmaccept.wire.exchange import Exchange, SavedExchange
-from llmaccept.wire.prompt import Call, Thought
-from llmaccept.wire.reply import Choice
+from llmaccept.wire.model.exchange import Exchange, SavedExchange
+from llmaccept.wire.model.prompt import Call, Thought
+from llmaccept.wire.model.reply import Choice
 from llmaccept.wire.shape import json_text
 
 HEADER = "x-llmaccept-script"  # an Answer as JSON, for that request alone

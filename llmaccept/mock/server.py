@@ -15,16 +15,16 @@ from llmaccept.mock import checks
 from llmaccept.mock.delivery import deliver, play_back
 from llmaccept.mock.faults import Page
 from llmaccept.mock.generation import Generation
-from llmaccept.mock.job import Crowd, Job
 from llmaccept.mock.memory import Memory
 from llmaccept.mock.paced import PacedUrl, parse_paced
 from llmaccept.mock.pacer import Pacer
+from llmaccept.mock.request import Crowd, Job
 from llmaccept.mock.script import Script
 from llmaccept.mock.settings import SERVER_NAME, Settings
 from llmaccept.mock.side_routes import answer_side_route
 from llmaccept.wire.api import Refusal
 from llmaccept.wire.apis import Route, dialect_of, find_route
-from llmaccept.wire.exchange import Exchange, Request
+from llmaccept.wire.model.exchange import Exchange, Request
 from llmaccept.wire.shape import parse_object
 
 MAX_BODY_BYTES = 32 << 20

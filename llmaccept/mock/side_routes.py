@@ -8,12 +8,12 @@ from llmaccept.mock import checks
 from llmaccept.mock.generation import Generation
 from llmaccept.mock.model import input_tokens
 from llmaccept.mock.tokens import count_tokens
+from llmaccept.wire.analyze import parse_request
 from llmaccept.wire.api import Embeddings, Refusal
 from llmaccept.wire.apis import Route
 from llmaccept.wire.apis.responses.request import spell_turn
-from llmaccept.wire.exchange import Json, Request
 from llmaccept.wire.findings import Findings
-from llmaccept.wire.reading import parse_request
+from llmaccept.wire.model.exchange import Json, Request
 
 _DIMENSIONS = 32
 _MAX_NUMBERS = 1 << 20

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from llmaccept.client.budget import Budget
-from llmaccept.client.figures import FIGURES, Tally
+from llmaccept.load.budget import Budget
+from llmaccept.load.figures import FIGURES, Tally
 from llmaccept.quantities import counted
 from llmaccept.report import plots
-from llmaccept.target.mask import Mask
-from llmaccept.wire.reading import Reading
+from llmaccept.targets.mask import Mask
+from llmaccept.wire.analyze import Reading
 
 PERCENTILES = (50, 95, 99)
 _BUDGETED = 95  # the percentile that a budget holds for

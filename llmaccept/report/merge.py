@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from llmaccept.errors import CannotRun
 from llmaccept.report.allure import RUN_FILES
 from llmaccept.report.folder import Folder
-from llmaccept.target.gaps import WHOLE_API, Probe
+from llmaccept.targets.gaps import WHOLE_API, Probe
 from llmaccept.userfiles import read_json
 from llmaccept.verdict.history import history_path
 from llmaccept.verdict.results import Run

@@ -2,7 +2,7 @@
 
 import math
 
-from llmaccept.client.figures import Distribution, Figure
+from llmaccept.load.figures import Distribution, Figure
 from llmaccept.wire.timing import Timing
 
 Point = tuple[float, float]

@@ -15,7 +15,7 @@ from markupsafe import Markup
 from llmaccept.quantities import counted
 from llmaccept.report import plots
 from llmaccept.report.folder import Folder
-from llmaccept.target.mask import printable
+from llmaccept.targets.mask import printable
 from llmaccept.verdict.causes import by_scenario
 from llmaccept.verdict.changes import Trend
 from llmaccept.verdict.results import Result

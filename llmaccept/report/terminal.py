@@ -11,7 +11,7 @@ from rich.text import Text
 
 from llmaccept.quantities import counted
 from llmaccept.report.folder import Folder
-from llmaccept.target.mask import printable
+from llmaccept.targets.mask import printable
 from llmaccept.verdict.causes import Cause
 from llmaccept.verdict.history import history_path
 from llmaccept.verdict.verdict import Verdict

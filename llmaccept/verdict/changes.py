@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from statistics import median
 
-from llmaccept.client.figures import FIGURES
+from llmaccept.load.figures import FIGURES
 from llmaccept.verdict.history import Night, last_full_night, outcome_and_causes, series_name
 from llmaccept.verdict.results import JUDGED, Result, Run, Stat
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from llmaccept.target.gaps import KEY_HEADER, SUBJECTS, WHOLE_API, Gap
+from llmaccept.targets.gaps import KEY_HEADER, SUBJECTS, WHOLE_API, Gap
 from llmaccept.verdict.evidence import shortfalls
 from llmaccept.verdict.exercises import CHOSEN_CALLS, EXERCISES, FORCED_CALLS
 from llmaccept.verdict.results import Result, Run

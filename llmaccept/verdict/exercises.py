@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from llmaccept.wire.reading import Reading
+from llmaccept.wire.analyze import Reading
 
 ANSWERS, FORCED_CALLS, CHOSEN_CALLS = "answers", "forced_calls", "chosen_calls"
 

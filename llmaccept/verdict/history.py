@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from llmaccept.errors import CannotRun
-from llmaccept.target.gaps import WHOLE_API
+from llmaccept.targets.gaps import WHOLE_API
 from llmaccept.userfiles import read_json
 from llmaccept.verdict.coverage import gaps, served
 from llmaccept.verdict.exercises import CHOSEN_CALLS

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 
 import msgspec
 
-from llmaccept.target.file import Known
+from llmaccept.targets.file import Known
 from llmaccept.verdict.evidence import Shortfall, shortfalls
 from llmaccept.verdict.history import Night, expected
 from llmaccept.verdict.results import Problem, Result, Run

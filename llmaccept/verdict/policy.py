@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from llmaccept.quantities import counted
-from llmaccept.target.gaps import CONTEXT, SUBJECTS, WHOLE_API, Gap
+from llmaccept.targets.gaps import CONTEXT, SUBJECTS, WHOLE_API, Gap
 from llmaccept.verdict.changes import Trend
 from llmaccept.verdict.coverage import gaps, listed, seen_to_work
 from llmaccept.verdict.exercises import ANSWERS, CHOSEN_CALLS, EXERCISES, FORCED_CALLS
 from llmaccept.verdict.history import Night, expected, last_full_night
 from llmaccept.verdict.known import stale_entries, unaccepted
 from llmaccept.verdict.results import Result, Run
-from llmaccept.wire.prompt import CAPABILITIES
+from llmaccept.wire.model.prompt import CAPABILITIES
 
 _MOST_NAMED = 3
 _NEVER_SEEN = "No {what} were seen on {places}."

@@ -4,8 +4,8 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from llmaccept.target.file import Known
-from llmaccept.target.gaps import Gap, Probe
+from llmaccept.targets.file import Known
+from llmaccept.targets.gaps import Gap, Probe
 from llmaccept.wire.rules import Level
 
 FORMAT = 1

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from llmaccept.wire.exchange import Json, Request
+from llmaccept.wire.decoder import Reader
 from llmaccept.wire.findings import Findings
-from llmaccept.wire.prompt import Prompt
-from llmaccept.wire.reader import Reader
-from llmaccept.wire.reply import Reply
+from llmaccept.wire.model.exchange import Json, Request
+from llmaccept.wire.model.prompt import Prompt
+from llmaccept.wire.model.reply import Reply
 from llmaccept.wire.sse import Dialect, Event
 
 Action = Literal["generate", "count", "embed", "models", "model", "retrieve", "input_items"]

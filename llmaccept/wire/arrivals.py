@@ -6,7 +6,7 @@ them on the kernel's clock, and the time of the read on any other.
 
 from bisect import bisect_left, bisect_right
 
-from llmaccept.wire.exchange import Stamps
+from llmaccept.wire.model.exchange import Stamps
 
 _CATCHING_UP_NS = 2_000_000  # the first read after a stall may also hold a packet from just after it
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from llmaccept.wire.exchange import Json
+from llmaccept.wire.model.exchange import Json
 
 MISSING: Any = object()
 

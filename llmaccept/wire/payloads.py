@@ -5,8 +5,8 @@ from typing import Any
 
 from llmaccept.wire.api import Api
 from llmaccept.wire.apis import APIS, find_route
-from llmaccept.wire.exchange import Json, Request
 from llmaccept.wire.fields import MISSING, get_field, with_field
+from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.shape import json_text
 from llmaccept.wire.vendors.google import model_path
 

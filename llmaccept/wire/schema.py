@@ -5,8 +5,8 @@ from typing import Any
 
 import jsonschema_rs
 
-from llmaccept.wire.exchange import Json
 from llmaccept.wire.findings import quote, shorten
+from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.shape import json_text
 
 

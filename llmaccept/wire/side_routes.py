@@ -2,10 +2,10 @@
 
 from llmaccept.wire.api import Embeddings
 from llmaccept.wire.apis import Route
-from llmaccept.wire.exchange import Json, Request
 from llmaccept.wire.findings import Findings, quote
-from llmaccept.wire.prompt import Prompt
-from llmaccept.wire.reply import Reply, Usage
+from llmaccept.wire.model.exchange import Json, Request
+from llmaccept.wire.model.prompt import Prompt
+from llmaccept.wire.model.reply import Reply, Usage
 
 
 def read_side_route(route: Route, request: Request, body: Json, findings: Findings) -> Reply:

@@ -7,9 +7,9 @@ from operator import sub
 from msgspec import Struct
 
 from llmaccept.wire.arrivals import Arrivals
-from llmaccept.wire.exchange import Clock, Stamps
-from llmaccept.wire.markup import generated_texts
-from llmaccept.wire.reply import Reply
+from llmaccept.wire.checks.markup import generated_texts
+from llmaccept.wire.model.exchange import Clock, Stamps
+from llmaccept.wire.model.reply import Reply
 
 Tokenizer = Callable[[str], int]
 MS = 1e6

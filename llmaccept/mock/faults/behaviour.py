@@ -6,7 +6,7 @@ from time import monotonic
 
 from llmaccept.mock.faults.registry import fault
 from llmaccept.mock.faults.transport import hold
-from llmaccept.mock.job import Job
+from llmaccept.mock.request import Job
 from llmaccept.mock.tokens import tokenize
 from llmaccept.wire.api import Refusal
 from llmaccept.wire.shape import parse_object

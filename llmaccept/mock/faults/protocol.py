@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from llmaccept.mock.faults.registry import fault
-from llmaccept.mock.job import Job
 from llmaccept.mock.model import new_id
-from llmaccept.wire.exchange import Json
+from llmaccept.mock.request import Job
+from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.sse import DONE
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from llmaccept.mock.job import Job
+from llmaccept.mock.request import Job
 
 # door: before the key is checked. prompt: before the model sees it. reply: before it is rendered. wire: after that.
 Stage = Literal["door", "prompt", "reply", "wire"]

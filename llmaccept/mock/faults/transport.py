@@ -6,8 +6,8 @@ import struct
 from collections.abc import Callable, Iterator
 
 from llmaccept.mock.faults.registry import Page, fault
-from llmaccept.mock.job import Job
 from llmaccept.mock.pacer import Write
+from llmaccept.mock.request import Job
 from llmaccept.wire.api import Refusal
 
 _STALL_SECONDS = 3600

@@ -12,7 +12,7 @@ from llmaccept.wire.apis.completions import COMPLETIONS
 from llmaccept.wire.apis.gemini import GEMINI
 from llmaccept.wire.apis.messages import MESSAGES
 from llmaccept.wire.apis.responses import RESPONSES
-from llmaccept.wire.exchange import Request
+from llmaccept.wire.model.exchange import Request
 
 APIS = {api.name: api for api in (CHAT, COMPLETIONS, RESPONSES, MESSAGES, GEMINI, CODE_ASSIST)}
 

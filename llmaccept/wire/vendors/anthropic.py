@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from msgspec import Struct
 
 from llmaccept.wire.api import Refusal, Vendor
-from llmaccept.wire.exchange import Json
 from llmaccept.wire.findings import Findings, quote
+from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.shape import DETAIL, Name, Shape
 
 OLD_VERSION, NEW_VERSION = "2023-06-01", "2026-10-21"

@@ -8,8 +8,8 @@ from urllib.parse import unquote
 from msgspec import Meta, Struct
 
 from llmaccept.wire.api import EmbeddingRequest, Embeddings, Refusal, Vendor
-from llmaccept.wire.exchange import Json, Request
 from llmaccept.wire.findings import Findings, quote
+from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.shape import Name, Shape, given
 
 STATUSES = {

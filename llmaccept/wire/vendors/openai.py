@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from llmaccept.wire.api import EmbeddingRequest, Embeddings, Refusal, Vendor
-from llmaccept.wire.exchange import Json, Request
 from llmaccept.wire.findings import Findings, quote
+from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.shape import DETAIL, Count, Name, Shape, given
 
 ERROR_DETAIL = Meta(extra={"rule": "error.detail"})

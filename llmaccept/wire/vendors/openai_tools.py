@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from llmaccept.wire.exchange import Json
-from llmaccept.wire.prompt import Prompt, Tool
+from llmaccept.wire.model.exchange import Json
+from llmaccept.wire.model.prompt import Prompt, Tool
 from llmaccept.wire.shape import Name, given
 
 

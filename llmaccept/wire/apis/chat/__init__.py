@@ -1,10 +1,10 @@
 """OpenAI Chat Completions."""
 
 from llmaccept.wire.api import PLAIN_FIELDS, Api
-from llmaccept.wire.apis.chat.read import ChatReader
-from llmaccept.wire.apis.chat.render import render, render_stream
+from llmaccept.wire.apis.chat.decode_reply import ChatReader
+from llmaccept.wire.apis.chat.encode_reply import render, render_stream
 from llmaccept.wire.apis.chat.request import parse, spell
-from llmaccept.wire.prompt import CAPABILITIES
+from llmaccept.wire.model.prompt import CAPABILITIES
 from llmaccept.wire.vendors.openai import OPENAI
 
 CHAT = Api(

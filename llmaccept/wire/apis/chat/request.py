@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from llmaccept.wire.exchange import Json, Request
 from llmaccept.wire.findings import Findings
-from llmaccept.wire.prompt import Call, Image, Prompt, Thought, ToolChoice, Turn
+from llmaccept.wire.model.exchange import Json, Request
+from llmaccept.wire.model.prompt import Call, Image, Prompt, Thought, ToolChoice, Turn
 from llmaccept.wire.shape import Name, Shape, given
 from llmaccept.wire.vendors.choices.request import Settings, spell_settings
 from llmaccept.wire.vendors.openai import Positive

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from llmaccept.wire.api import Api, Counting, Split
 from llmaccept.wire.apis.gemini import GEMINI
-from llmaccept.wire.apis.gemini.read import GeminiReader
+from llmaccept.wire.apis.gemini.decode_reply import GeminiReader
 from llmaccept.wire.apis.gemini.request import parse_body, spell_body, spell_method
-from llmaccept.wire.exchange import Json, Request
 from llmaccept.wire.findings import Findings
-from llmaccept.wire.prompt import Prompt
-from llmaccept.wire.reply import Reply
+from llmaccept.wire.model.exchange import Json, Request
+from llmaccept.wire.model.prompt import Prompt
+from llmaccept.wire.model.reply import Reply
 from llmaccept.wire.sse import Event
 from llmaccept.wire.vendors.google import GOOGLE, camel_case
 

@@ -1,8 +1,8 @@
 """OpenAI's legacy Completions: raw text in, raw text out."""
 
 from llmaccept.wire.api import PLAIN_FIELDS, Api
-from llmaccept.wire.apis.completions.read import CompletionsReader
-from llmaccept.wire.apis.completions.render import render, render_stream
+from llmaccept.wire.apis.completions.decode_reply import CompletionsReader
+from llmaccept.wire.apis.completions.encode_reply import render, render_stream
 from llmaccept.wire.apis.completions.request import parse, spell
 from llmaccept.wire.vendors.openai import OPENAI
 

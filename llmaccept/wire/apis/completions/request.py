@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from llmaccept.wire.exchange import Request
 from llmaccept.wire.findings import Findings
-from llmaccept.wire.prompt import Prompt, Turn
+from llmaccept.wire.model.exchange import Request
+from llmaccept.wire.model.prompt import Prompt, Turn
 from llmaccept.wire.shape import Count, Shape, given
 from llmaccept.wire.vendors.choices.request import Settings, spell_settings
 

@@ -1,10 +1,10 @@
 """Google Gemini, on its own paths and on those of Vertex."""
 
 from llmaccept.wire.api import Api, Counting
-from llmaccept.wire.apis.gemini.read import GeminiReader
-from llmaccept.wire.apis.gemini.render import render, render_stream
+from llmaccept.wire.apis.gemini.decode_reply import GeminiReader
+from llmaccept.wire.apis.gemini.encode_reply import render, render_stream
 from llmaccept.wire.apis.gemini.request import parse, spell, spell_count, streams_array
-from llmaccept.wire.prompt import CAPABILITIES
+from llmaccept.wire.model.prompt import CAPABILITIES
 from llmaccept.wire.vendors.google import GOOGLE
 
 _MODEL = r"(?:/projects/[^/]+/locations/[^/]+)?(?:/publishers/[^/]+)?/models/.+"

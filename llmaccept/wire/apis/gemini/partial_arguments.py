@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from llmaccept.wire.exchange import Json
+from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.shape import json_text
 
 _STEP = re.compile(r"""\.([^.\[]+)|\[['"](.*?)['"]\]|\[(\d{1,9})\]""")

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from llmaccept.wire.exchange import Json, Request
 from llmaccept.wire.findings import Findings
-from llmaccept.wire.prompt import Call, Image, Prompt, Thought, Tool, ToolChoice, Turn
+from llmaccept.wire.model.exchange import Json, Request
+from llmaccept.wire.model.prompt import Call, Image, Prompt, Thought, Tool, ToolChoice, Turn
 from llmaccept.wire.shape import Name, Shape, given, json_text, parse_object
 from llmaccept.wire.vendors.google import camel_case, model_in_path, model_path
 

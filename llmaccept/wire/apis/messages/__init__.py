@@ -1,10 +1,10 @@
 """Anthropic Messages."""
 
 from llmaccept.wire.api import PLAIN_FIELDS, Api, Counting
-from llmaccept.wire.apis.messages.read import MessagesReader
-from llmaccept.wire.apis.messages.render import render, render_stream
+from llmaccept.wire.apis.messages.decode_reply import MessagesReader
+from llmaccept.wire.apis.messages.encode_reply import render, render_stream
 from llmaccept.wire.apis.messages.request import parse, spell, spell_count
-from llmaccept.wire.prompt import CAPABILITIES
+from llmaccept.wire.model.prompt import CAPABILITIES
 from llmaccept.wire.vendors.anthropic import ANTHROPIC
 
 _LACKS = {"seed", "choices", "logprobs", "echo", "json_mode", "stored_responses", "chained_responses", "embeddings"}

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from llmaccept.wire.exchange import Json, Request
 from llmaccept.wire.findings import Findings, quote
-from llmaccept.wire.prompt import Call, Image, Prompt, Thought, Tool, ToolChoice, Turn
+from llmaccept.wire.model.exchange import Json, Request
+from llmaccept.wire.model.prompt import Call, Image, Prompt, Thought, Tool, ToolChoice, Turn
 from llmaccept.wire.shape import Count, Name, Shape, given, json_text, parse_object
 from llmaccept.wire.vendors.anthropic import NEW_VERSION, OLD_VERSION
 

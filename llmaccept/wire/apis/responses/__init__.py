@@ -1,10 +1,10 @@
 """OpenAI Responses."""
 
 from llmaccept.wire.api import PLAIN_FIELDS, Api, Counting
-from llmaccept.wire.apis.responses.read import ResponsesReader
-from llmaccept.wire.apis.responses.render import render, render_stream
+from llmaccept.wire.apis.responses.decode_reply import ResponsesReader
+from llmaccept.wire.apis.responses.encode_reply import render, render_stream
 from llmaccept.wire.apis.responses.request import MIN_TOKENS, parse, spell, spell_count
-from llmaccept.wire.prompt import CAPABILITIES
+from llmaccept.wire.model.prompt import CAPABILITIES
 from llmaccept.wire.vendors.openai import OPENAI
 
 RESPONSES = Api(

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from llmaccept.wire.exchange import Json, Request
 from llmaccept.wire.findings import Findings
-from llmaccept.wire.prompt import Call, Image, Prompt, Thought, ToolChoice, Turn
+from llmaccept.wire.model.exchange import Json, Request
+from llmaccept.wire.model.prompt import Call, Image, Prompt, Thought, ToolChoice, Turn
 from llmaccept.wire.shape import Shape, given
 from llmaccept.wire.vendors.openai import Probability, Temperature
 from llmaccept.wire.vendors.openai_tools import Format, Function, spell_function, spell_schema

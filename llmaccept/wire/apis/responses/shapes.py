@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from msgspec import Meta, Struct, field
 
 from llmaccept.wire.shape import DETAIL, Count, Name, Shape
-from llmaccept.wire.vendors.choices.read import TokenLogprob
+from llmaccept.wire.vendors.choices.decode_reply import TokenLogprob
 
 Status = Literal["queued", "in_progress", "completed", "incomplete", "failed", "cancelled"]
 Soft = Annotated[Any, DETAIL]  # must be there, with any value

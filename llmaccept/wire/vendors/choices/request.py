@@ -4,8 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from llmaccept.wire.exchange import Json
-from llmaccept.wire.prompt import Prompt
+from llmaccept.wire.model.exchange import Json
+from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.shape import given
 from llmaccept.wire.vendors.openai import Probability, Temperature
 

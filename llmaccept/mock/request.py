@@ -1,0 +1,57 @@
+"""One request on its way through the mock. Faults and scripts work by changing it."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from llmaccept.mock.pacer import Write
+from llmaccept.mock.tokens import tokenize
+from llmaccept.wire.api import Api, Split
+from llmaccept.wire.model.exchange import Json, Request
+from llmaccept.wire.model.prompt import Prompt
+from llmaccept.wire.model.reply import Reply
+from llmaccept.wire.sse import Event
+
+DEFAULT_RATE = 4000.0
+
+
+@dataclass
+class Pace:
+    first_token: float = 0.0  # seconds
+    rate: float = DEFAULT_RATE  # tokens a second; 0 is as fast as the socket takes them
+    jitter: float = 0.0  # seconds by which each token may be late
+    tokens_per_event: int = 1
+
+
+@dataclass
+class Crowd:
+    """What requests can know of each other."""
+
+    jobs: dict["Job", None] = field(default_factory=dict)  # in order of arrival
+    busy_until: float = 0.0
+
+
+@dataclass(eq=False)
+class Job:
+    api: Api
+    request: Request
+    crowd: Crowd
+    arrived: float
+    prompt: Prompt = field(default_factory=Prompt)
+    needs_key: bool = True
+    reply: Reply = field(default_factory=Reply)
+    split: Split = tokenize
+    pace: Pace = field(default_factory=Pace)
+    body: Json = field(default_factory=dict)  # if unstreamed
+    events: list[Event] = field(default_factory=list)  # if streamed, and only while a fault looks at them
+    content_type: str = "application/json"
+    # What a fault does to the bytes, and to the connection after the last of them.
+    rewrite: Callable[[Iterator[Write]], Iterator[Write]] | None = None
+    linger: float = 0.0
+    hang_up: Callable[[asyncio.Transport], None] | None = None
+    on_leave: Callable[[], None] | None = None
+    sent: list[int] = field(default_factory=list)
+
+    @property
+    def others(self) -> list["Job"]:
+        return [job for job in self.crowd.jobs if job is not self]

@@ -1,0 +1,87 @@
+"""A scenario's evidence, as files among the Allure results: its exchanges, curl commands and pictures."""
+
+import secrets
+from statistics import median
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from llmaccept.load.figures import FIGURES
+from llmaccept.report import plots
+from llmaccept.report.folder import OWN, Folder
+from llmaccept.suite.runner.scenario_result import Shown
+from llmaccept.suite.scenario.conversation import Conversation
+from llmaccept.targets.curl import curl
+from llmaccept.targets.gaps import Gap
+from llmaccept.wire.analyze import Reading
+from llmaccept.wire.model.exchange import Exchange, encode_exchange
+
+MAX_EXCHANGES = 40  # beside those that show a problem
+_KEPT_OF_ENDLESS_BODY = 256 << 10
+
+
+class Attachment(NamedTuple):
+    title: str
+    file: str
+    media_type: str
+
+
+class Evidence(NamedTuple):
+    attachments: list[Attachment]
+    figures: dict[str, str]
+
+
+def write_evidence(folder: Folder, talk: Conversation, shown: list[Shown], gap: Gap | None) -> Evidence:
+    attachments: list[Attachment] = []
+    commands, files = [], {}
+    stem = f"{OWN}{secrets.token_hex(8)}"
+
+    def attach(title: str, suffix: str, media_type: str, data: bytes) -> str:
+        attachments.append(Attachment(title, f"{stem}-{len(attachments)}-attachment.{suffix}", media_type))
+        folder.write(folder.allure_results / attachments[-1].file, data)
+        return attachments[-1].file
+
+    telling = {id(reading) for _, reading in shown}
+    failing = {id(reading) for problem, reading in shown if problem.level == "must"}
+    numbered = [(f"Exchange {n}", reading) for n, reading in enumerate(talk.readings, 1)]
+    numbered += [("Waited out", reading) for reading in talk.waited_out]
+    for place, (title, reading) in enumerate(numbered):
+        if place < MAX_EXCHANGES or id(reading) in telling:
+            masked = talk.server.mask.exchange(_bounded(reading), reading.reply, is_error=reading.fault is not None)
+            title += (
+                f": {reading.status or reading.exchange.ending}{', shows a problem' if id(reading) in telling else ''}"
+            )
+            file = files[id(reading)] = attach(title, "json", "application/json", encode_exchange(masked))
+            if id(reading) in failing and (body := masked.response.body[:_KEPT_OF_ENDLESS_BODY]):
+                attach("Its response, as text", "txt", "text/plain", body.decode(errors="replace").encode())
+            commands.append(f"# {title}\n{curl(talk.server, reading.exchange.request, masked.request, file)}\n")
+    for number, name in enumerate(gap.evidence if gap else (), 1):
+        attachments.append(Attachment(f"Probe {number}", folder.probe_file(name).name, "application/json"))
+    for problem, source in shown:
+        problem.evidence = files.get(id(source), "")
+    if commands:
+        attach("curl", "txt", "text/plain", "\n".join(commands).encode())
+    pictures = dict(talk.pictures)
+    if streamed := next((reading for reading in reversed(talk.readings) if reading.timing.token_times_ns), None):
+        pictures["Tokens over time"] = plots.tokens_over_time(streamed.timing)
+    for title, picture in pictures.items():
+        attach(title, "svg", "image/svg+xml", picture.encode())
+    return Evidence(attachments, _figures(talk.readings))
+
+
+def _bounded(reading: Reading) -> Exchange:
+    exchange = reading.exchange
+    if exchange.ending not in ("too-large", "timeout") or len(exchange.response.body) <= _KEPT_OF_ENDLESS_BODY:
+        return exchange
+    response = replace(exchange.response, body=exchange.response.body[:_KEPT_OF_ENDLESS_BODY])
+    return replace(exchange, response=response, timing=None)
+
+
+def _figures(readings: list[Reading]) -> dict[str, str]:
+    timings = [reading.timing for reading in readings if reading.timing.tokens and not reading.refusal]
+    figures = {}
+    for name in ("ttft_ms", "total_ms", "tokens_per_second"):
+        if values := [value for timing in timings if (value := getattr(timing, name)) is not None]:
+            several = f" (median of {len(values)})" if len(values) > 1 else ""
+            figures[FIGURES[name].title] = f"{plots.rounded(median(values))} {FIGURES[name].unit}{several}"
+    return figures

@@ -1,0 +1,46 @@
+"""Giving up on a server that no longer answers, so that each scenario does not wait for its own timeout."""
+
+from dataclasses import replace
+
+from llmaccept.client.background import BackgroundClient
+from llmaccept.suite.scenario.sender import COSTLY_ENDINGS
+from llmaccept.targets.probes import simplest_prompt
+from llmaccept.targets.server import Server
+from llmaccept.wire.analyze import Reading
+from llmaccept.wire.api import Api
+from llmaccept.wire.model.exchange import Exchange
+
+_CONTROL_SECONDS = 20.0
+_AT_ONCE_SECONDS = 1.0
+
+
+class Liveness:
+    def __init__(self, server: Server, client: BackgroundClient) -> None:
+        self._server = server
+        self._client = client
+        self._dead: dict[tuple[str, bool], str] = {}  # by API and mode: what the control got
+
+    def why_dead(self, api: Api, stream: bool) -> str:
+        """Two dead APIs in one mode are taken for all of them."""
+        in_mode = [trouble for (_, mode), trouble in self._dead.items() if mode == stream]
+        trouble = self._dead.get((api.name, stream)) or (in_mode[0] if len(in_mode) > 1 else "")
+        return trouble and f"The server no longer answers even the simplest request: {trouble}."
+
+    def check(self, api: Api, stream: bool, readings: list[Reading]) -> None:
+        """After a scenario that hung, see whether the simplest request hangs too."""
+        if not any(reading.exchange.ending in COSTLY_ENDINGS for reading in readings):
+            return
+        server, endpoint = self._server, self._server.endpoint
+        request = server.generation(api, simplest_prompt(server, stream=stream))
+        hasty = replace(endpoint, timeout=min(endpoint.timeout, max(_CONTROL_SECONDS, endpoint.idle_timeout / 3)))
+        control = self._client.run(lambda client: client.send(request, endpoint=hasty))
+        server.probe_requests += 1
+        if control.ending in COSTLY_ENDINGS and not self._turned_away_at_once(control):
+            self._dead[api.name, stream] = control.trouble
+
+    def _turned_away_at_once(self, control: Exchange) -> bool:
+        """Trying again then costs no time, and a server that restarts may come back."""
+        endpoint = self._server.endpoint
+        at_once = min(_AT_ONCE_SECONDS, endpoint.timeout, endpoint.idle_timeout)
+        nanoseconds = control.timing.ended if control.timing else None
+        return control.ending == "unreachable" and (nanoseconds or 0) / 1e9 < at_once

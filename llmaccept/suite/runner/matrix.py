@@ -1,0 +1,90 @@
+"""One scenario on many APIs: the cases of a run."""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from llmaccept.suite.language.gherkin import shown
+from llmaccept.suite.language.phrases import find_phrase
+from llmaccept.suite.runner.internals import row_of
+from llmaccept.suite.runner.loading import CATALOGUE, ROOT
+from llmaccept.verdict.results import case_key, mode_name
+from llmaccept.wire.apis import APIS
+
+MODES = {"unstreamed": False, "streamed": True}
+LATENCY, ONCE, SHOULD, IF_OFFERED = "latency", "once", "should", "if-offered"
+
+
+@dataclass(slots=True)
+class Case:
+    scenario: Any
+    feature: str
+    name: str
+    outline: str
+    location: str
+    api: str
+    stream: bool
+    tags: frozenset[str]
+    position: int
+    offered: bool
+
+    @property
+    def mode(self) -> str:
+        return mode_name(self.stream)
+
+    @property
+    def key(self) -> str:
+        return case_key(self.feature, self.name, self.api, self.stream)
+
+    @property
+    def alone(self) -> bool:
+        return LATENCY in self.tags
+
+    @property
+    def required(self) -> bool:
+        return IF_OFFERED not in self.tags
+
+    def shard(self, count: int) -> int:
+        """By its name alone, so that every machine agrees. Latency is measured in the last shard."""
+        return count if self.alone else zlib.crc32(self.key.encode()) % count + 1
+
+
+def expand(features: list[Any], offered: list[str]) -> Iterator[Case]:
+    """Every case, in the order of the files."""
+    taken, position = Counter[tuple[str, str]](), 0
+    for feature in features:
+        path = Path(feature.filename).resolve()
+        file = path.relative_to(ROOT).as_posix() if path.is_relative_to(CATALOGUE) else shown(path)
+        feature_name = feature.name or path.stem
+        for scenario in feature.walk_scenarios():
+            row = row_of(scenario)
+            outline = re.sub(r" -- @\d+\.\d+.*", "", scenario.name) if row else scenario.name or "Unnamed"
+            # A name with placeholders tells its rows apart already.
+            name = f"{outline} -- {', '.join(row.values())}" if row and outline == scenario.parent.name else outline
+            taken[feature_name, name] += 1
+            if taken[feature_name, name] > 1:
+                name += f" #{taken[feature_name, name]}"
+            for api, stream, tags in _places(scenario, offered):
+                position += 1
+                location = f"{file}:{scenario.line}"
+                yield Case(scenario, feature_name, name, outline, location, api, stream, tags, position, api in offered)
+
+
+def _places(scenario: Any, offered: list[str]) -> Iterator[tuple[str, bool, frozenset[str]]]:
+    written = {str(tag) for tag in scenario.effective_tags}
+    tags = {tag.lower() for tag in written}
+    if any((phrase := find_phrase(step.name)) and phrase.alone for step in scenario.all_steps):
+        tags.add(LATENCY)
+    named = [api for api in APIS if api in tags]
+    apis = [api for api in offered if api in named or not named] or named[:1]
+    modes = [mode for mode in MODES if mode in tags] or list(MODES)
+    if ONCE in tags:
+        apis, modes = apis[:1], modes[-1:] if LATENCY in tags else modes[:1]
+    common = {tag for tag in written | tags if tag.lower() not in APIS and tag.lower() not in MODES}
+    for api in apis:
+        for mode in modes:
+            yield api, MODES[mode], frozenset({*common, api, mode})

@@ -1,0 +1,22 @@
+"""What a run is asked to do, by `llmaccept run` or by plain `behave`."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from llmaccept.targets.file import Naming
+
+
+@dataclass(frozen=True)
+class Options:
+    naming: Naming = field(default_factory=Naming)
+    paths: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()  # expressions, all of which must hold
+    names: tuple[str, ...] = ()  # patterns, one of which must match
+    shard: tuple[int, int] | None = None
+    rerun_failed: bool = False
+    strict: bool = False
+    jobs: int = 1
+    out: Path = Path("reports")
+    allure_page: bool = True
+    fault: str | None = None
+    show: bool = False

@@ -1,0 +1,111 @@
+"""What a run will do, worked out and checked before any request is sent."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from behave.tag_expression import make_tag_expression
+from behave.tag_expression.parser import TagExpressionError
+
+from llmaccept.errors import CannotRun, suggestion
+from llmaccept.report.folder import Folder
+from llmaccept.suite.language.gherkin import Checker, shown
+from llmaccept.suite.runner.loading import CATALOGUE, locate, read_features
+from llmaccept.suite.runner.matrix import Case, expand
+from llmaccept.suite.runner.options import Options
+from llmaccept.suite.scenario.budgets import check_budgets
+from llmaccept.targets.file import Target
+from llmaccept.userfiles import read_json
+from llmaccept.verdict.known import same_name
+from llmaccept.wire.apis import APIS
+
+
+def default_paths(target: Target) -> tuple[str, ...]:
+    return (str(CATALOGUE), *target.features)
+
+
+class Plan:
+    def __init__(self, runner: Any, target: Target, options: Options) -> None:
+        self.options = options
+        self.features: list[Any] = list(runner.features)
+        self._wanted = _filter(options)
+        Checker(runner.step_registry).check(self.features)
+        if target.budgets or any(entry.scenario for entry in target.known):
+            every_feature = self.features + (read_features(default_paths(target)) if options.paths else [])
+            check_budgets(target, every_feature)
+            _check_known(target, every_feature)
+        self.selected(target.apis or list(APIS))
+        self.suite, self.selection = _describe(options, target)
+
+    def selected(self, apis: list[str]) -> list[Case]:
+        """The cases of all shards. Those that need a quiet server come last."""
+        if not (cases := sorted(filter(self._wanted, expand(self.features, apis)), key=lambda case: case.alone)):
+            raise CannotRun(f"No scenario matches the selection on {', '.join(apis)}.")
+        return cases
+
+    def cases(self, apis: list[str]) -> list[Case]:
+        index, count = self.options.shard or (1, 1)
+        return [case for case in self.selected(apis) if count == 1 or case.shard(count) == index]
+
+    def digest(self) -> str:
+        """Of every selected scenario and its steps, in whichever shard."""
+        scenarios = {(case.feature, case.name): case.scenario for case in self.selected(list(APIS))}
+        steps = [
+            (name, step.name, str(step.text), [row.cells for row in step.table or ()])
+            for name in sorted(scenarios)
+            for step in scenarios[name].all_steps
+        ]
+        return hashlib.sha256(repr(steps).encode()).hexdigest()[:16]
+
+
+def last_failures(options: Options) -> set[str]:
+    path = Folder(options.out).failures
+    if not path.exists() or not (failures := read_json(path, set[str])):
+        raise CannotRun(f"The last run in {options.out} left no failure to repeat.")
+    return failures
+
+
+def _filter(options: Options) -> Callable[[Case], bool]:
+    try:
+        expressions = [make_tag_expression(text) for text in options.tags]
+    except (TagExpressionError, ValueError) as error:
+        raise CannotRun(f"Cannot read the tags: {str(error).splitlines()[0]}") from None
+    names = re.compile("|".join(options.names))
+    failures = last_failures(options) if options.rerun_failed else None
+    return lambda case: (
+        not case.scenario.should_skip  # as Behave marks what a `file:line` leaves out
+        and all(expression.check(case.tags) for expression in expressions)
+        and bool(names.search(case.name))
+        and (failures is None or case.key in failures)
+    )
+
+
+def _describe(options: Options, target: Target) -> tuple[str, str]:
+    """Which suite this is, for its history, and what narrows it."""
+    named = locate(options.paths)
+    files, catalogue = {Path(each.filename) for each in named}, set(CATALOGUE.glob("*.feature"))
+    default = {Path(each.filename) for each in locate(default_paths(target))} if named else files
+    part_of_catalogue = bool(files) and files < catalogue
+    narrowing = {
+        f"tags {' and '.join(options.tags)}": options.tags,
+        "some names": options.names,
+        "some lines": any(each.line for each in named),
+        "some files": part_of_catalogue,
+        "the last failures": options.rerun_failed,
+        "some APIs": options.naming.apis and (options.naming.target or target.url is None),
+    }
+    own = files != default and not part_of_catalogue
+    suite = " ".join(sorted(shown(Path(path)) for path in options.paths)) if own else ""
+    return suite, ", ".join(name for name, used in narrowing.items() if used)
+
+
+def _check_known(target: Target, features: list[Any]) -> None:
+    names = {name for case in expand(features, ["chat"]) for name in (case.name, case.outline)}
+    for entry in target.known:
+        if entry.scenario and not any(same_name(entry.scenario, name) for name in names):
+            raise CannotRun(
+                f'A known failure names the scenario "{entry.scenario}", but there is none.'
+                f'{suggestion(entry.scenario, names)} The target lists your own folders under "features".'
+            )

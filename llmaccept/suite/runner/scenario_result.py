@@ -1,0 +1,188 @@
+"""From a finished scenario to its result. Its own steps count first, then the findings of every exchange."""
+
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from llmaccept.errors import CannotRun
+from llmaccept.suite.language.phrases import find_phrase
+from llmaccept.suite.runner.loading import ROOT
+from llmaccept.suite.runner.matrix import SHOULD, Case
+from llmaccept.suite.scenario.budgets import sets_budget
+from llmaccept.suite.scenario.conversation import Conversation, refusal
+from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Missing, OverBudget, Skip, Unreadable
+from llmaccept.targets.prober import refused
+from llmaccept.verdict.exercises import exercises
+from llmaccept.verdict.known import excuses
+from llmaccept.verdict.results import Outcome, Problem, Result
+from llmaccept.wire.analyze import Reading
+from llmaccept.wire.rules import Level
+
+Shown = tuple[Problem, Reading | None]  # a problem, and the exchange that shows it
+_UNANSWERED = ("http.broken", "http.timeout", "http.unreachable")
+
+
+def blank_result(case: Case, outcome: Outcome, reason: str) -> Result:
+    purpose = " ".join(case.scenario.description or case.scenario.feature.description)
+    return Result(
+        feature=case.feature,
+        name=case.name,
+        api=case.api,
+        stream=case.stream,
+        outcome=outcome,
+        reason=reason,
+        outline=case.outline,
+        purpose=purpose,
+        location=case.location,
+        position=case.position,
+        required=case.required,
+        quiet=case.alone,
+    )
+
+
+def judge(case: Case, steps: list[Any], talk: Conversation, strict: bool) -> tuple[Result, list[Shown]]:
+    mask, result = talk.server.mask, blank_result(case, "passed", "")
+    _count(result, talk)
+    failures = [step for step in steps if step.status.has_failed()]
+    failed = failures[-1] if failures else None
+    stop = failed.exception if failed else talk.stopped
+    step_level: Level = "should" if SHOULD in case.tags else "must"
+    shown = _findings(talk, step_level)
+    for step in failures:
+        focus = step.exception.reading if isinstance(step.exception, Mismatch) else None
+        _add_failed_step(shown, step, step_level, focus or talk.focus)
+    ordered = sorted(shown.values(), key=lambda pair: (not pair[0].step, pair[0].level))
+    result.problems = [problem for problem, _ in ordered]
+    consequences = {(f.rule, f.field): f for reading in talk.readings for f in reading.consequences}
+    result.consequences = [Problem(f.level, mask.text(f.message), f.rule, f.field) for f in consequences.values()]
+    for problem, reading in ordered:
+        if problem.rule == "request.refused" and case.required and reading:
+            problem.message += _how_to_accept(reading, talk)
+        problem.message, problem.step = mask.text(problem.message), mask.text(problem.step)
+        problem.known = [n for n, entry in enumerate(talk.server.target.known) if excuses(entry, result, problem)]
+    unfinished = any(step.status.name != "passed" for step in steps)
+    result.outcome, reason = _outcome(result, talk, failed, stop, unfinished, strict)
+    if result.outcome == "passed" and talk.unused_setting and all(map(is_built_in, steps)):
+        # "Then the model must not call a tool" reads like a check, and would always pass.
+        result.outcome = "error"
+        reason = f'"{talk.unused_setting}" sets up a request, but none follows. It checks nothing about a reply.'
+    result.reason = mask.text(reason)
+    result.stopped_early = failed is not None and failed is not steps[-1] and steps[-1].status.name != "passed"
+    result.gap = stop.gap if isinstance(stop, Missing) else None
+    skipped = isinstance(talk.stopped, Skip) and not (result.gap and result.gap.unproved)
+    if not skipped and result.outcome != "skipped" and (step_level == "must" or strict):
+        result.open_budgets = [mask.text(step.name) for step in steps if _leaves_budget_open(step, talk)]
+    return result, ordered
+
+
+def _how_to_accept(reading: Reading, talk: Conversation) -> str:
+    """For a refusal that a probe might have taken for an absence."""
+    used = [name for name in reading.prompt.capabilities() if talk.server.declared(talk.api, name) is None]
+    if not used or not refused(reading):
+        return ""
+    settings = " or ".join(f'"per_api: {{{talk.api.name}: {{has: {{{name}: false}}}}}}"' for name in used)
+    return (
+        '. To accept that, tag the scenario @if-offered, or run "llmaccept known". If another API serves it, you can'
+        f" set {settings} in the target."
+    )
+
+
+def _leaves_budget_open(step: Any, talk: Conversation) -> bool:
+    passed = step.status.name == "passed" and all(step.name != doubted for doubted, _ in talk.doubts)
+    return not passed and not isinstance(step.exception, OverBudget) and sets_budget(step.name, talk.server.target)
+
+
+def is_built_in(step: Any) -> bool:
+    phrase = find_phrase(step.name)
+    return phrase is not None and phrase.file.parent == ROOT / "steps"
+
+
+def _count(result: Result, talk: Conversation) -> None:
+    usages = [reading.reply.usage for reading in talk.readings if reading.reply.usage and reading.reply.choices]
+    result.requests, result.waits = len(talk.readings) + len(talk.waited_out), len(talk.waited_out)
+    result.tokens = sum(max(0, usage.input) + max(0, usage.output) for usage in usages)
+    result.capabilities, result.latency = sorted(talk.capabilities), talk.latency
+    result.exercised = dict(sorted(_exercised(talk)))  # True sorts last, and so stays
+    result.clock = talk.readings[0].timing.clock if talk.readings else ""
+
+
+def _exercised(talk: Conversation) -> Iterator[tuple[str, bool]]:
+    for reading in talk.readings:
+        if reading.prompt.stream == talk.prompt.stream and reading.action == "generate":
+            meant_to_work = id(reading) not in talk.expected_errors and id(reading) not in talk.meant_to_be_cut
+            yield from ((name, worked) for name, worked in exercises(reading) if worked or meant_to_work)
+
+
+def _findings(talk: Conversation, step_level: Level) -> dict[tuple[str, str], Shown]:
+    shown: dict[tuple[str, str], Shown] = {}
+    waited_out = set(map(id, talk.waited_out))
+    for reading in (*talk.readings, *talk.waited_out):
+        waited = id(reading) in waited_out
+        for problem in _problems(reading, waited, waited or id(reading) in talk.expected_errors, step_level):
+            shown.setdefault((problem.rule, problem.field), (problem, reading))
+    return shown
+
+
+def _problems(reading: Reading, waited: bool, expected: bool, step_level: Level) -> Iterator[Problem]:
+    for finding in reading.findings:
+        if not (expected and finding.rule in _UNANSWERED) and not (waited and finding.level == "must"):
+            yield Problem(finding.level, finding.message, finding.rule, finding.field)
+    # A refusal that no step looked at must not pass unseen.
+    if reading.refusal and not reading.spoiled_by and not expected:
+        mismatch = refusal(reading)
+        yield Problem(step_level, str(mismatch), mismatch.rule, mismatch.field, step="the request")
+
+
+def _add_failed_step(shown: dict[tuple[str, str], Shown], step: Any, level: Level, focus: Reading | None) -> None:
+    failure, text = step.exception, f"{step.keyword} {step.name}"
+    if isinstance(failure, Unreadable):
+        for problem, reading in shown.values():
+            if reading is focus and reading and reading.spoiled_by and problem.rule == reading.spoiled_by.rule:
+                problem.step = text
+    elif isinstance(failure, AssertionError) and not isinstance(failure, Skip | Inconclusive):
+        rule, field = (failure.rule, failure.field) if isinstance(failure, Mismatch) else ("", "")
+        found = shown.get((rule, field))
+        if found and found[0].level == "must" and rule != "request.refused":
+            found[0].step = text
+        else:
+            problem = Problem(level, str(failure) or "the step's assertion failed", rule, field, text)
+            shown[rule, field if rule else text] = (problem, focus)
+
+
+def _outcome(
+    result: Result, talk: Conversation, failed: Any, stop: BaseException | None, unfinished: bool, strict: bool
+) -> tuple[Outcome, str]:
+    if failed and not isinstance(stop, AssertionError):
+        return "error", _describe_crash(failed)
+    if down := next((problem for problem in result.problems if problem.rule == "http.unreachable"), None):
+        result.problems.remove(down)
+        return "error", f"The server cannot be reached: {down.message.rpartition(', got ')[2]}."
+    # A should that a rule found is only noted, unless the run is strict. One that ended a step is a warning.
+    telling = [problem for problem in result.problems if problem.step or problem.level == "must" or strict]
+    new = [problem for problem in telling if not problem.known]
+    failing = [problem for problem in new if problem.level == "must" or not problem.step]
+    if named := failing or new:
+        more = f" (and {len(named) - 1} more)" if len(named) > 1 else ""
+        return "failed" if failing else "warning", f"{named[0].rule and named[0].rule + ': '}{named[0].message}{more}"
+    if telling:
+        entries = {index for problem in telling for index in problem.known}
+        return "known", " ".join(dict.fromkeys(talk.server.target.known[index].reason for index in sorted(entries)))
+    if exhausted := next((r.exchange.trouble for r in talk.readings if r.exchange.ending == "exhausted"), None):
+        return "inconclusive", exhausted
+    if isinstance(stop, Inconclusive | Unreadable) or (isinstance(stop, Missing) and stop.gap.unproved):
+        return "inconclusive", str(stop)
+    if talk.doubts:
+        return "inconclusive", talk.doubts[0][1]
+    if stop or unfinished:
+        return "skipped", str(stop or "a step or a test plan skipped it")
+    return "passed", ""
+
+
+def _describe_crash(step: Any) -> str:
+    error = step.exception
+    if isinstance(error, CannotRun):
+        return f"{error} In: {step.keyword} {step.name}"
+    frames = traceback.extract_tb(error.__traceback__) if error else []
+    place = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
+    return f'The step "{step.name}" raised {type(error).__name__}{place}: {error}'

@@ -1,0 +1,78 @@
+"""Defining steps: a phrase and its function, registered with Behave."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import behave
+from behave.matchers import Matcher, register_step_matcher_class
+from behave.model_type import Argument
+
+from llmaccept.errors import CannotRun
+from llmaccept.suite.language.arguments import Kind
+from llmaccept.suite.language.phrases import VOCABULARY, Phrase, find_phrase
+from llmaccept.suite.scenario.conversation import Conversation
+from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Skip
+
+F = TypeVar("F", bound=Callable[..., None])
+
+
+class _PhraseMatcher(Matcher):  # type: ignore[misc]
+    def compile(self) -> "_PhraseMatcher":
+        return self
+
+    def check_match(self, text: str) -> list[Any] | None:
+        return [Argument(0, 0, "", text)] if VOCABULARY[self.pattern].regex.fullmatch(text) else None
+
+
+register_step_matcher_class("llmaccept", _PhraseMatcher)
+
+
+def step(pattern: str, *, alone: bool = False, columns: tuple[str, ...] = ()) -> Callable[[F], F]:
+    """Define a step for any keyword. A scenario with a step that must run `alone` runs last, beside no other."""
+
+    def define(function: F) -> F:
+        if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
+            raise TypeError(f'the step "{pattern}" would never run its body: it must not be async, nor yield')
+        phrase = Phrase(pattern, function, alone, columns)
+
+        @wraps(function)
+        def run(context: Any, text: str) -> None:
+            talk: Conversation = context.llm
+            talk.step = text
+            if phrase.is_setting:
+                talk.unused_setting = text
+            try:
+                function(talk, **phrase.values(text, context.text, context.table, talk.folder))
+            except (Skip, Inconclusive) as stop:
+                talk.stopped = stop
+                context.scenario.skip()
+            except AssertionError as failure:
+                failure.args = (talk.server.mask.text(str(failure)),)
+                if isinstance(failure, Mismatch):
+                    failure.reading = talk.focus
+                raise
+            except SystemExit:
+                raise CannotRun("A step must not end the program.") from None
+
+        VOCABULARY.setdefault(pattern, phrase)
+        behave.use_step_matcher("llmaccept")
+        try:
+            behave.step(pattern)(run)
+        finally:
+            behave.use_default_step_matcher()
+        return function
+
+    return define
+
+
+def _inner_step(text: str) -> Callable[[Conversation], None]:
+    if (phrase := find_phrase(text)) is None:
+        raise ValueError(f'there is no step "{text}"')
+    values = phrase.values(text, None, None, Path())
+    return lambda talk: phrase.function(talk, **values)
+
+
+InnerStep = Annotated[Callable[[Conversation], None], Kind(r".+", _inner_step)]

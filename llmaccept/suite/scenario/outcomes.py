@@ -1,0 +1,54 @@
+"""The ways in which a step ends its scenario early."""
+
+from llmaccept.targets.gaps import Gap
+from llmaccept.wire.analyze import Reading
+from llmaccept.wire.rules import RULES
+
+
+class Stop(AssertionError):
+    """An AssertionError, so that Behave shows no traceback."""
+
+
+class Mismatch(Stop):
+    """The server did not do as the scenario says. With a rule, it counts as that rule's finding."""
+
+    def __init__(self, expected: str, got: str, rule: str = "", field: str = "") -> None:
+        self.reading: Reading | None = None  # the one that its step was looking at
+        # A name of the user's own is no rule, and only labels the message.
+        self.rule, self.field = (rule, str(field)) if rule in RULES else ("", "")
+        labels = "".join(f"{label}: " for label in ("" if self.rule else rule, field) if label)
+        super().__init__(f"{labels}expected {expected}, got {got}")
+
+
+class OverBudget(Mismatch):
+    """The steps after it still run, so that one missed budget leaves no other unjudged."""
+
+
+class Unreadable(Stop):
+    """A fault that the rules have found leaves this step nothing to judge."""
+
+
+class Inconclusive(Stop):
+    """The model did not set the stage, so the server cannot be judged."""
+
+
+class Skip(Stop):
+    """The API or the server does not have what the scenario needs."""
+
+
+class Missing(Skip):
+    def __init__(self, gap: Gap) -> None:
+        super().__init__(gap.reason)
+        self.gap = gap
+
+
+class NotApplicable(Missing):
+    """The scenario is not meant for this API or mode, whatever the server."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(Gap("", "not applicable", reason))
+
+
+def expect(holds: object, expected: str, got: str) -> None:
+    if not holds:
+        raise Mismatch(expected, got)

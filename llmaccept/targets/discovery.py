@@ -1,0 +1,103 @@
+"""Waiting for a server, and finding its model and its APIs."""
+
+import time
+
+from llmaccept.errors import CannotRun
+from llmaccept.mock.settings import SERVER_NAME
+from llmaccept.targets.api_probes import try_apis
+from llmaccept.targets.probe_http import call
+from llmaccept.targets.prober import worked
+from llmaccept.targets.server import Server
+from llmaccept.wire.analyze import Reading
+from llmaccept.wire.api import Api
+from llmaccept.wire.apis import APIS
+from llmaccept.wire.fields import get_field
+from llmaccept.wire.model.exchange import Request
+from llmaccept.wire.shape import parse_object
+
+_WAIT_FOR_START, _WAIT_FOR_LOADING = 10.0, 120.0
+_CONTEXT_FIELDS = ("max_model_len", "meta.n_ctx", "context_length", "context_window", "inputTokenLimit")
+
+
+def discover(server: Server, first_api_only: bool = False) -> None:
+    """Fill in the server's model and APIs. With `first_api_only`, send as little as can be."""
+    listing = _wait_until_ready(server)
+    server.is_mock = listing.exchange.response.header("server") == SERVER_NAME
+    _choose_model(server, listing)
+    declared = bool(server.apis)
+    if declared and first_api_only:
+        return
+    apis = [APIS[name] for name in server.apis] or [api for api in APIS.values() if api.probed]
+    probes = try_apis(server, apis, first_api_only)
+    if not declared and all(each.reading.status == 404 for each in probes) and not server.bare_paths:
+        server.bare_paths = True
+        probes = try_apis(server, apis, first_api_only)
+    working = [each for each in probes if worked(each.reading)]
+    for each in probes:
+        each.try_other_key_headers(working)
+    readings = [each.reading for each in probes]
+    if declared:
+        if all(reading.status in (401, 403) for reading in (*readings, listing)):
+            raise _nothing_works(server, readings[0])
+        return
+    control = next((each for each in probes if worked(each.reading)), None)
+    server.apis = [each.api.name for each in probes if each.is_present(control)]
+    if not server.apis or not any(reading.status >= 500 or reading.status == 200 for reading in readings):
+        raise _nothing_works(server, next((each for each in readings if each.status != 404), readings[0]))
+
+
+def _list_models(server: Server, api: Api) -> Reading:
+    return call(server, server.addressed(api, Request("GET", f"{api.base}/models")), waits=0)
+
+
+def _wait_until_ready(server: Server) -> Reading:
+    """Ready is any answer but 503 from the model list. /health is costly on some gateways."""
+    started, patience = time.monotonic(), server.target.ready_timeout
+    while True:
+        reading = _list_models(server, APIS["chat"])
+        if reading.status not in (0, 503):
+            return reading
+        loading, trouble = reading.status == 503, reading.exchange.trouble
+        limit = patience if patience is not None else _WAIT_FOR_LOADING if loading else _WAIT_FOR_START
+        hopeless = "certificate" in trouble or "TLS" in trouble
+        if hopeless or time.monotonic() - started >= limit:
+            advice = ' Name the CA in the target\'s "ca_file".' if "certificate" in trouble else ""
+            waited = "" if hopeless else f" after {time.monotonic() - started:.0f} s"
+            raise CannotRun(f"The server cannot be reached{waited}: {reading.refusal or trouble}.{advice}")
+        time.sleep(0.25)
+
+
+def _choose_model(server: Server, listing: Reading) -> None:
+    first = listing
+    if not server.model and listing.status == 404 and not server.bare_paths:
+        server.bare_paths = True
+        listing = _list_models(server, APIS["chat"])
+        server.bare_paths = bool(listing.reply.models)
+    for name in ("messages", "gemini"):
+        if not server.model and not listing.reply.models:
+            listing = _list_models(server, APIS[name])
+    models = listing.reply.models
+    if not server.model and len(models) > 1:
+        shown = ", ".join(models[:20]) + (", …" if len(models) > 20 else "")
+        raise CannotRun(f"The server lists {len(models)} models. Name one with --model: {shown}")
+    if not server.model and not models:
+        if first.status in (400, 401, 403):
+            raise _nothing_works(server, first)
+        raise CannotRun(f"The server lists no model ({first.fault or 'an empty list'}). Name one with --model.")
+    server.model = server.model or models[0]
+    body = parse_object(listing.exchange.response.body) or {}
+    entries = body.get("data") or body.get("models")
+    for entry in entries if isinstance(entries, list) else ():
+        if server.model in (get_field(entry, "id"), str(get_field(entry, "name")).removeprefix("models/")):
+            sizes = (get_field(entry, field) for field in _CONTEXT_FIELDS)
+            server.context_size = server.context_size or next(
+                (s for s in sizes if type(s) is int and 0 < s < 2e7), None
+            )
+
+
+def _nothing_works(server: Server, reading: Reading) -> CannotRun:
+    if reading.status in (401, 403):
+        cause = f"refuses the key in {server.key_variable}" if server.key else f"wants a key in {server.key_variable}"
+        return CannotRun(f"The server {cause} ({reading.refusal}).")
+    asked = f' for the model "{server.model}"' if server.model else ""
+    return CannotRun(f"The server answers no request{asked}. It gave {reading.fault or f'status {reading.status}'}.")

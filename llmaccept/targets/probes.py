@@ -1,0 +1,193 @@
+"""What a server can do: as its target declares, or else as its answer to the simplest request shows."""
+
+import base64
+import struct
+import zlib
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+from msgspec.structs import replace
+
+from llmaccept.targets.gaps import Gap, Probe
+from llmaccept.targets.prober import Lacking, Prober, describe, refused, worked
+from llmaccept.targets.server import Server
+from llmaccept.wire.analyze import Reading, parse_request
+from llmaccept.wire.api import Api, EmbeddingRequest
+from llmaccept.wire.fields import MISSING, get_field, with_field
+from llmaccept.wire.findings import Findings
+from llmaccept.wire.model.exchange import Request
+from llmaccept.wire.model.prompt import CAPABILITIES, Image, Prompt, Tool, Turn
+
+_SCHEMA = {
+    "type": "object",
+    "properties": {"ok": {"type": "boolean"}},
+    "required": ["ok"],
+    "additionalProperties": False,
+}
+_TOOL = Tool("report", "Report a result.", _SCHEMA)
+_NEVER_PROBED = ("key", "system_prompt", "history")
+
+
+def red_square() -> Image:
+    def chunk(kind: bytes, data: bytes) -> bytes:
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    header, rows = struct.pack(">IIBBBBB", 64, 64, 8, 2, 0, 0, 0), (b"\0" + b"\xff\0\0" * 64) * 64
+    png = b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
+    return Image("image/png", base64.b64encode(png).decode())
+
+
+_COLOUR = "Name this colour."
+# What each probe sets, on top of its control.
+_SETTINGS: dict[str, dict[str, Any]] = {
+    "temperature": {"temperature": 0.0},
+    "seed": {"seed": 1},
+    "stop": {"stop": ["END"]},
+    "choices": {"choices": 2},
+    "logprobs": {"logprobs": 2},
+    "echo": {"echo": True},
+    "reasoning": {"reasoning": True},
+    "steady_reasoning": {"temperature": 0.0},
+    "tools": {"tools": [_TOOL]},
+    "strict_tools": {"tools": [replace(_TOOL, strict=True)]},
+    "single_call": {"parallel_calls": False},
+    "images": {"turns": [Turn("user", _COLOUR, [red_square()])]},
+    "json_mode": {"json": True},
+    "json_schema": {"json": True, "schema": _SCHEMA},
+}
+_BUILDS_ON = {"steady_reasoning": "reasoning", "strict_tools": "tools", "single_call": "tools"}
+_QUESTIONS = {
+    "reasoning": "What is 17 times 23? Give only the number.",
+    "images": _COLOUR,
+    "json_mode": "Say OK in JSON.",
+}
+
+
+def simplest_prompt(server: Server, **settings: Any) -> Prompt:
+    return replace(Prompt(model=server.model, turns=[Turn("user", "Say OK.")], max_tokens=16), **settings)
+
+
+def preflight(server: Server, api: Api) -> Request:
+    """What a browser sends before an SDK's request, which has a key header even if the server needs none."""
+    path = server.generation(api, simplest_prompt(server)).path
+    names = sorted({"content-type", server.key_header(api), *api.vendor.headers})
+    asks = {"access-control-request-method": "POST", "access-control-request-headers": ",".join(names)}
+    return Request("OPTIONS", path, {"origin": server.target.origin, **asks})
+
+
+def stored_path(response_id: str) -> str:
+    return f"/v1/responses/{quote(response_id, safe='')}"
+
+
+def find_gap(server: Server, api: Api, capability: str, probing: bool = True) -> Gap | None:
+    """Without `probing`, only what the API lacks, or the target says, is a gap."""
+    what, declared = CAPABILITIES[capability], server.declared(api, capability)
+    if capability not in api.capabilities:
+        return Gap(capability, "not applicable", f"the {api.name} API does not have {what}")
+    if declared is False:
+        return Gap(capability, "declared absent", f"the target says that the server lacks {what}")
+    if capability == "key" and not server.key:
+        return Gap(capability, "none set", f"no key is set in {server.key_variable}")
+    if declared or not probing or capability in _NEVER_PROBED:
+        return None
+    if capability in _BUILDS_ON and (gap := find_gap(server, api, _BUILDS_ON[capability])):
+        return gap
+    if (api.name, capability) not in server.probes:
+        server.probes[api.name, capability] = (server.probe_elsewhere or probe)(server, api, capability)
+    return server.probes[api.name, capability].gap
+
+
+def probe(server: Server, api: Api, capability: str) -> Probe:
+    prober = Prober(server, api, capability)
+    try:
+        if capability in _SETTINGS:
+            _probe_setting(prober)
+        elif capability == "cors":
+            _probe_cors(prober)
+        else:
+            _probe_route(prober)
+    except Lacking as lacking:
+        return prober.conclude(lacking)
+    return prober.conclude(None)
+
+
+def _probe_setting(prober: Prober) -> None:
+    server, api, capability = prober.server, prober.api, prober.subject
+    basis = _BUILDS_ON.get(capability, "")
+    plain = simplest_prompt(server, **_SETTINGS.get(basis, {}))
+    if question := _QUESTIONS.get(basis or capability):
+        plain.turns = [Turn("user", question)]
+    asking = replace(plain, **_SETTINGS[capability])
+    if asking.reasoning:
+        plain.max_tokens = asking.max_tokens = 16 + server.allowance_for(asking)
+    control, request = server.generation(api, plain), server.generation(api, asking)
+    reading = prober.twice_if_refused(request, control)
+    if refused(reading):
+        # A server that refuses only one field, or one mode, has the capability, and its scenarios will show the rest.
+        simpler = () if capability == "images" else _simpler_requests(api, capability, request, control)
+        streaming = server.generation(api, replace(asking, stream=True))
+        if not any(_shows(capability, prober.answer(each)) for each in (*simpler, streaming)):
+            raise Lacking("refused", describe(reading))
+    elif capability == "reasoning" and worked(reading) and not reading.reply.first.reasoning:
+        streamed = prober.answer(server.generation(api, replace(asking, stream=True)))
+        if worked(streamed) and not streamed.reply.first.reasoning:
+            raise Lacking("none shown", "its replies show none")
+
+
+def _shows(capability: str, reading: Reading) -> bool:
+    return worked(reading) and not reading.fault and (capability != "reasoning" or reading.reply.reasoned)
+
+
+def _simpler_requests(api: Api, capability: str, request: Request, control: Request) -> Iterator[Request]:
+    """The request less each field that its control lacks, where what is left still asks for the capability."""
+    for path in _paths(request.body):
+        if get_field(control.body, path) is MISSING:
+            simpler, flaws = replace(request, body=with_field(request.body, path, MISSING)), Findings()
+            if capability in parse_request(api, simpler, flaws).capabilities() and not flaws.settled():
+                yield simpler
+
+
+def _paths(value: Any, path: str = "") -> Iterator[str]:
+    if isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _paths(item, f"{path}[{index}]")
+    elif isinstance(value, dict) and value != _SCHEMA:
+        for name, item in value.items():
+            yield f"{path}.{name}"
+            yield from _paths(item, f"{path}.{name}")
+
+
+def _probe_cors(prober: Prober) -> None:
+    server, api = prober.server, prober.api
+    control = server.generation(api, simplest_prompt(server))
+    from_a_page = replace(control, headers=control.headers | {"origin": server.target.origin})
+    if _admits(prober.answer(preflight(server, api))):
+        return
+    reading = prober.twice_if_refused(from_a_page, control)
+    if not _admits(reading) and (worked(reading) or refused(reading)):
+        raise Lacking("none shown", "no such header came")
+
+
+def _admits(reading: Reading) -> bool:
+    return bool(reading.exchange.response.header("access-control-allow-origin"))
+
+
+def _probe_route(prober: Prober) -> None:
+    server, api = prober.server, prober.api
+    prompt = simplest_prompt(server)
+    control = server.generation(api, prompt)
+    match prober.subject:
+        case "stored_responses":
+            request = server.addressed(api, Request("GET", stored_path(prober.control(control).reply.id)))
+        case "chained_responses":
+            request = server.generation(api, replace(prompt, previous_id=prober.control(control).reply.id))
+        case "token_counting" if api.counting:
+            request = server.addressed(api, api.counting.spell(prompt))
+        case "embeddings" if api.vendor.embeddings:
+            asked = EmbeddingRequest(server.target.embedding_model or server.model, ["OK"])
+            request = server.addressed(api, api.vendor.embeddings.spell(asked))
+        case subject:
+            request = server.addressed(api, Request("GET", "/health" if subject == "health" else f"{api.base}/models"))
+    if refused(reading := prober.twice_if_refused(request, control)):
+        raise Lacking("refused", describe(reading))

@@ -1,0 +1,216 @@
+"""From an exchange to its reply, findings and timing. Live runs, `check`, `replay` and `load` all come through here."""
+
+import re
+from codecs import BOM_UTF8
+from collections.abc import Generator
+from dataclasses import dataclass, field
+
+from llmaccept.wire.api import Action, Api
+from llmaccept.wire.apis import Route, find_route
+from llmaccept.wire.checks.http import check_transport, media_type, read_refusal
+from llmaccept.wire.checks.reply import check_reply, check_text
+from llmaccept.wire.decoder import Reader, error_message
+from llmaccept.wire.findings import Finding, Findings, quote
+from llmaccept.wire.model.exchange import Exchange, Json, Request
+from llmaccept.wire.model.prompt import Prompt
+from llmaccept.wire.model.reply import Reply
+from llmaccept.wire.rules import RULES
+from llmaccept.wire.schema import schema_flaw
+from llmaccept.wire.shape import parse_json, parse_object
+from llmaccept.wire.side_routes import read_side_route
+from llmaccept.wire.sse import split_array, split_events
+from llmaccept.wire.timing import Marks, Timing, Tokenizer, measure
+
+SLICE = 128  # events between pauses: well under a millisecond
+LINGER_MS = 1000
+_SSE_START = re.compile(rb"\s*(?:data|event|id|retry|):")
+_FIRST_CHARACTER = re.compile(rb"\s*(.?)")
+
+
+@dataclass(slots=True)
+class Reading:
+    exchange: Exchange
+    api: Api | None = None
+    action: Action | None = None
+    prompt: Prompt = field(default_factory=Prompt)
+    reply: Reply = field(default_factory=Reply)
+    findings: list[Finding] = field(default_factory=list)
+    consequences: list[Finding] = field(default_factory=list)  # more findings, which follow from `spoiled_by`
+    timing: Timing = field(default_factory=Timing)
+
+    @property
+    def status(self) -> int:
+        return self.exchange.response.status
+
+    @property
+    def spoiled_by(self) -> Finding | None:
+        """The fault that kept the reply from being read whole."""
+        return next((finding for finding in self.findings if RULES[finding.rule].spoils), None)
+
+    def breaks(self, *rules: str) -> bool:
+        return any(finding.rule in rules for finding in self.findings)
+
+    @property
+    def refusal(self) -> str | None:
+        if self.reply.error is None:
+            return None
+        where = f"status {self.status}" if self.status >= 400 else "a failure after status 200"
+        return f"{where}: {quote(self.reply.error, 300)}"
+
+    @property
+    def fault(self) -> str | None:
+        """Why a client has no right answer, in one line."""
+        if self.exchange.ending == "exhausted":
+            return self.exchange.trouble
+        must = self.spoiled_by or next((finding for finding in self.findings if finding.level == "must"), None)
+        if self.refusal and not self.spoiled_by:
+            return self.refusal
+        return f"{must.rule}: {must.message}" if must else None
+
+
+def read(exchange: Exchange, tokenizer: Tokenizer | None = None, route: Route | None = None) -> Reading:
+    reading = Reading(exchange)
+    for _ in read_in_slices(reading, tokenizer, route):
+        pass
+    return reading
+
+
+def read_in_slices(
+    reading: Reading, tokenizer: Tokenizer | None = None, route: Route | None = None
+) -> Generator[None, None, None]:
+    """Fill in a reading, pausing often, so that an event loop can keep timing other streams."""
+    exchange, findings, marks = reading.exchange, Findings(), Marks()
+    request, response = exchange.request, exchange.response
+    route = route or find_route(request)
+    reading.api, reading.action = (route.api, route.action) if route else (None, None)
+    flaws = Findings()
+    if route and route.action in ("generate", "count") and request.method == "POST":
+        reading.prompt = parse_request(route.api, request, flaws)
+    check_transport(exchange, findings)
+    if response.status >= 400:
+        judged = route and request.method not in ("OPTIONS", "HEAD")
+        vendor = route.api.vendor if route and judged else None
+        if response.status >= 500:
+            check_schemas(reading.prompt, flaws)
+        reading.reply.error = read_refusal(response, vendor, flaws.settled(), findings)
+    elif route and 200 <= response.status < 300 and request.method in ("GET", "POST"):
+        body = _clean_body(exchange, findings)
+        if route.action == "generate":
+            yield from _read_generation(reading, route.api, body, marks, findings)
+            if not reading.prompt.turns and not reading.prompt.previous_id and flaws.settled():
+                findings.add("error.bad-request-accepted", "status", f"400 ({flaws.settled()[0].message})", "200")
+        elif (value := _whole_body(reading, body, findings)) is not None:
+            reading.reply = read_side_route(route, request, value, findings)
+    reading.timing = timing = measure(exchange.timing, marks, reading.reply, tokenizer)
+    if (wait := timing.linger_ms[0]) > LINGER_MS:
+        findings.add("stream.lingers", "", "the end of the body", f"an open connection for {wait:.0f} ms more")
+    reading.findings = findings.settled()
+    if exchange.ending in ("left", "exhausted"):
+        reading.findings = [finding for finding in reading.findings if not RULES[finding.rule].needs_whole]
+    else:
+        reading.consequences = findings.consequences()
+
+
+def parse_request(api: Api, request: Request, flaws: Findings) -> Prompt:
+    body = parse_object(request.body) if isinstance(request.body, str) else request.body
+    if not isinstance(body, dict):
+        flaws.add("shape.field", "request body", "a JSON object", quote(request.body))
+        body = {}
+    return api.parse(Request(request.method, request.path, request.headers, body), flaws)
+
+
+def check_schemas(prompt: Prompt, flaws: Findings) -> None:
+    for schema in (prompt.schema, *(tool.parameters for tool in prompt.tools)):
+        if schema and (flaw := schema_flaw(schema)):
+            flaws.add("shape.field", "schema", "a valid JSON schema", flaw)
+
+
+def _clean_body(exchange: Exchange, findings: Findings) -> bytes:
+    body = exchange.response.body
+    if not body.isascii():
+        try:
+            body.decode()
+        except UnicodeDecodeError as error:
+            if error.end < len(body):  # a character cut at the very end belongs to the cut
+                findings.add("http.utf8", "", "UTF-8", f"0x{body[error.start : error.end].hex()} at byte {error.start}")
+        if body.startswith(BOM_UTF8):
+            findings.add("http.bom", "", "no byte order mark", "one")
+            return body.removeprefix(BOM_UTF8)
+    return body
+
+
+def _whole_body(reading: Reading, body: bytes, findings: Findings) -> Json | None:
+    try:
+        value = parse_json(body)
+    except ValueError as error:
+        findings.add("http.not-json", "", "a JSON object", f"{quote(body)} ({error})")
+        return None
+    if not isinstance(value, dict):
+        findings.add("http.not-json", "", "a JSON object", quote(body))
+        return None
+    if (value.get("error") and value.get("object") != "response") or value.get("object") == "error":
+        reading.reply.error = error_message(value) or quote(body)
+        findings.add("error.status-200", "status", "an error status", f"200 with {quote(body)}")
+        return None
+    _check_media_type(reading, "application/json", findings)
+    return value
+
+
+def _check_media_type(reading: Reading, expected: str, findings: Findings) -> None:
+    if (got := media_type(reading.exchange.response)) != expected and not findings.has("http.mode"):
+        findings.add("http.content-type", "Content-Type", expected, quote(got))
+
+
+def _read_generation(
+    reading: Reading, api: Api, body: bytes, marks: Marks, findings: Findings
+) -> Generator[None, None, None]:
+    if body[:200].lstrip().startswith(b"<"):
+        findings.add("http.not-json", "", "a reply of this API", f"a web page: {quote(body)}")
+        return
+    prompt, array = reading.prompt, api.streams_array(reading.exchange.request)
+    asked = "a JSON object" if not prompt.stream else "a JSON array" if array else "an event stream"
+    came = _form(body, asked, api)
+    reader = api.reader(prompt, findings)
+    if came != asked and not (came == "a JSON object" and b'"error"' in body[:40]):
+        findings.add("http.mode", "", asked, came)
+    if came == "a JSON object":
+        if (value := _whole_body(reading, body, findings)) is None:
+            return
+        reader.whole(value)
+    else:
+        _check_media_type(reading, "application/json" if came == "a JSON array" else "text/event-stream", findings)
+        yield from _read_stream(reader, api, body, came == "a JSON array", marks)
+    reading.reply = reader.reply
+    templated = "history" in api.capabilities
+    if reader.reply.error is None and reading.exchange.ending == "complete":
+        check_reply(prompt, reader.reply, templated, findings)
+    else:
+        for choice in reader.reply.choices:
+            check_text(prompt, choice, templated, findings)
+
+
+def _form(body: bytes, asked: str, api: Api) -> str:
+    """What the body is, whatever it is labelled."""
+    if _SSE_START.match(body):
+        return "an event stream"
+    start = _FIRST_CHARACTER.match(body)
+    first = start[1] if start else b""
+    if first == b"[" and api.vendor.dialect == "google":
+        return "a JSON array"
+    return "a JSON object" if first == b"{" and parse_object(body) is not None else asked
+
+
+def _read_stream(reader: Reader, api: Api, body: bytes, array: bool, marks: Marks) -> Generator[None, None, None]:
+    findings, event = reader.findings, reader.event
+    framing = split_array(body, findings) if array else split_events(body, api.vendor.dialect, findings)
+    for number, name, data in framing.frames:
+        findings.event = number
+        event(name, data)
+        if not number % SLICE:
+            yield
+    findings.event = 0
+    reader.end()
+    ends = [0, *framing.ends()]
+    marks.tokens = [ends[number] for number in dict.fromkeys(reader.token_events)]
+    marks.first_text = ends[reader.first_text_event] or None
+    marks.last_event = ends[reader.last_event] or None

@@ -1,0 +1,210 @@
+"""Reading Chat replies and streams."""
+
+from typing import Annotated, ClassVar, Literal
+
+from msgspec import UNSET, Struct, UnsetType
+
+from llmaccept.wire.findings import quote
+from llmaccept.wire.model.exchange import Json
+from llmaccept.wire.model.prompt import Call, Thought
+from llmaccept.wire.model.reply import Choice, Finish
+from llmaccept.wire.shape import DETAIL, Count, Shape, parse_object
+from llmaccept.wire.vendors.choices.decode_reply import ChunkReader, Draft, Envelope, TokenLogprob
+
+
+class _Function(Struct, gc=False):
+    name: str | None = None
+    arguments: str | None = None
+
+
+class _Call(Struct, gc=False):
+    index: int | None = None
+    id: str | None = None
+    type: str | None = None
+    function: _Function | None = None
+
+
+class _Delta(Struct, gc=False):
+    role: str | None = None
+    content: str | None = None
+    refusal: str | None = None
+    tool_calls: list[_Call] | None = None
+    reasoning_content: str | None = None
+    reasoning: str | None = None
+
+
+class _Logprobs(Struct):
+    content: list[TokenLogprob] | None = None
+
+
+class _ChunkChoice(Struct, gc=False):
+    index: Count
+    delta: _Delta
+    finish_reason: str | UnsetType | None = UNSET
+    logprobs: _Logprobs | None = None
+    token_ids: list[int] | None = None
+
+
+class _WholeChoice(Struct):
+    index: Count
+    message: _Delta
+    logprobs: Annotated[_Logprobs | None, DETAIL]
+    finish_reason: str | None = None
+    token_ids: list[int] | None = None
+    response_token_ids: list[int] | None = None
+
+
+class _Chunk(Envelope):
+    object: Literal["chat.completion.chunk"]
+    choices: list[_ChunkChoice]
+
+
+class _Whole(Envelope):
+    object: Annotated[Literal["chat.completion"], DETAIL]
+    choices: list[_WholeChoice]
+
+
+_CHUNK, _WHOLE = Shape[_Chunk](_Chunk), Shape[_Whole](_Whole)
+
+
+class _CallDraft(Struct):
+    id: str = ""
+    type: str = ""
+    name: str = ""
+    arguments: list[str] = []
+
+
+class _ChatDraft(Draft):
+    __slots__ = ("calls", "reasoning", "reasoning_field", "role")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.role = ""
+        self.reasoning: list[str] = []
+        self.reasoning_field = ""
+        self.calls: list[_CallDraft] = []
+
+
+class ChatReader(ChunkReader):
+    FINISH: ClassVar[dict[str, Finish]] = {**ChunkReader.FINISH, "tool_calls": "tool_calls", "function_call": "other"}
+    ID_RULE = "stream.id"
+
+    def new_draft(self) -> Draft:
+        return _ChatDraft()
+
+    def whole(self, body: Json) -> None:
+        reply = _WHOLE.fit(body, self.findings)
+        self.take_whole(reply, [choice.index for choice in reply.choices])
+        readable = not self.findings.has("shape.field")
+        for raw in body["choices"] if readable else ():
+            for key in sorted({"content", "refusal"} - raw["message"].keys()):
+                self.findings.add("shape.detail", f"choices[].message.{key}", "a string or null", "nothing")
+            if raw["message"].get("tool_calls") == []:  # which OpenAI refuses when the message is sent back
+                self.findings.add("shape.detail", "choices[].message.tool_calls", "calls, or no such field", "[]")
+        for item in sorted(reply.choices, key=lambda choice: choice.index):
+            draft = _ChatDraft()
+            for position, call in enumerate(item.message.tool_calls or ()):
+                call.index = position
+            self._take_delta(draft, item.message)
+            self._take_tokens(draft, item.logprobs, item.token_ids or item.response_token_ids)
+            if item.finish_reason:
+                self.take_finish(draft.choice, item.finish_reason)
+            elif readable:
+                self.findings.add("finish.missing", "choices[].finish_reason", "a reason", "none")
+            draft.choice.text = item.message.content or ""
+            self.complete(draft)
+            self.reply.choices.append(draft.choice)
+
+    def event(self, name: bytes, data: bytes) -> None:
+        chunk = self.chunk(_CHUNK, name, data)
+        if chunk is None:
+            return
+        for item in chunk.choices:
+            draft = self.drafts.get(item.index) or self.draft(item.index)
+            delta = item.delta
+            carried = bool(delta.content)
+            if carried:
+                draft.text.append(delta.content)
+                self.first_text_event = self.first_text_event or self.findings.event
+            if delta.role or delta.tool_calls or delta.reasoning_content or delta.reasoning or delta.refusal:
+                carried |= self._take_delta(draft, delta)
+            if item.logprobs or item.token_ids:
+                self._take_tokens(draft, item.logprobs, item.token_ids)
+            if carried:
+                self.token_events.append(self.findings.event)
+                if draft.choice.finish:
+                    self.findings.once("finish.early", "choices[].delta", "nothing after the finish reason", "more")
+            if item.finish_reason is not None:
+                self.take_finish(draft.choice, item.finish_reason)
+
+    def _take_tokens(self, draft: Draft, logprobs: _Logprobs | None, ids: list[int] | None) -> None:
+        self.take_token_ids(ids or ())
+        if logprobs and logprobs.content:
+            self.take_logprobs(draft.choice, logprobs.content, has_ids=bool(ids))
+
+    def _take_delta(self, draft: _ChatDraft, delta: _Delta) -> bool:
+        """Take all but the text. Returns whether that held generated tokens."""
+        if delta.role:
+            if delta.role != "assistant":
+                self.findings.add("chat.role", "role", '"assistant"', quote(delta.role))
+            elif draft.role:
+                self.findings.add("chat.role-repeated", "choices[].delta.role", "it in one delta", "it again")
+            draft.role = delta.role
+        if reasoning := delta.reasoning_content or delta.reasoning:
+            draft.reasoning.append(reasoning)
+            draft.reasoning_field = "reasoning_content" if delta.reasoning_content else "reasoning"
+        draft.choice.refusal += delta.refusal or ""
+        carried = bool(reasoning or delta.refusal)
+        for fragment in delta.tool_calls or ():
+            function = fragment.function or _Function()
+            call = self._call_for(draft.calls, fragment, function)
+            if fragment.id or function.name:
+                self._take_head(call, fragment.id, function.name)
+            call.type = fragment.type or call.type
+            if function.arguments:
+                call.arguments.append(function.arguments)
+                carried = True
+        return carried
+
+    def _call_for(self, calls: list[_CallDraft], fragment: _Call, function: _Function) -> _CallDraft:
+        index = fragment.index
+        if index is not None and 0 <= index < len(calls):
+            call = calls[index]
+            begins_anew = function.name and call.name and (fragment.id or call.id) != call.id
+            if not (begins_anew and parse_object("".join(call.arguments)) is not None):
+                return call
+        if index != len(calls):
+            self.findings.add("tools.index", "tool_calls[].index", str(len(calls)), quote(index))
+            if calls and not function.name:
+                return calls[-1]
+        calls.append(_CallDraft())
+        return calls[-1]
+
+    def _take_head(self, call: _CallDraft, id: str | None, name: str | None) -> None:
+        for field, old, new in (("id", call.id, id), ("function.name", call.name, name)):
+            if old and new:
+                self.findings.once("tools.head-repeated", f"tool_calls[].{field}", f"only {quote(old)}", quote(new))
+        call.id, call.name = call.id or id or "", call.name or name or ""
+
+    def complete(self, draft: _ChatDraft) -> None:
+        choice, readable = draft.choice, not self.findings.has("shape.field")
+        if not draft.role and readable:
+            self.findings.add("chat.role", "role", '"assistant"', "none")
+        if draft.reasoning:
+            choice.thoughts = [Thought(self.joined(draft.reasoning, "reasoning"), form=draft.reasoning_field)]
+        for call in draft.calls:
+            if call.type == "custom":
+                continue
+            for field, value in (("id", call.id), ("function.name", call.name)):
+                if not value and readable:
+                    self.findings.once("tools.head", f"tool_calls[].{field}", "a value", "none")
+            if call.type != "function" and readable:
+                self.findings.once("tools.head", "tool_calls[].type", '"function"', quote(call.type or None))
+            choice.calls.append(Call(call.id, call.name, "".join(call.arguments)))
+        self._check_finish(choice, custom_calls=len(draft.calls) > len(choice.calls))
+
+    def _check_finish(self, choice: Choice, custom_calls: bool) -> None:
+        if custom_calls and not choice.calls:
+            choice.finish = "other"
+        elif choice.calls and choice.finish == "stop" and self.prompt.tool_choice in (None, "auto"):
+            self.findings.add("finish.calls-unreported", "choices[].finish_reason", '"tool_calls"', '"stop"')

@@ -1,0 +1,266 @@
+"""Reading Gemini replies and streams, where each event is a reply that holds only what is new."""
+
+import re
+from typing import Annotated, Any, ClassVar
+
+from msgspec import Struct
+
+from llmaccept.wire.apis.gemini.partial_arguments import PartialArgument, PartialArguments
+from llmaccept.wire.decoder import Reader
+from llmaccept.wire.findings import Findings, quote
+from llmaccept.wire.model.exchange import Json
+from llmaccept.wire.model.prompt import Call, Prompt, Thought
+from llmaccept.wire.model.reply import Choice, Finish, Logprob, Usage
+from llmaccept.wire.shape import DETAIL, Count, Shape, json_text
+from llmaccept.wire.sse import DONE
+from llmaccept.wire.vendors.google import check_error
+
+_BLOCKED = (
+    "SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII MODEL_ARMOR ESCALATION PUP_LIMITED_DISABLED "
+    "IMAGE_SAFETY IMAGE_PROHIBITED_CONTENT IMAGE_RECITATION"
+)
+_FAILED = (
+    "MALFORMED_FUNCTION_CALL",
+    "MALFORMED_RESPONSE",
+    "MISSING_THOUGHT_SIGNATURE",
+    "TOO_MANY_TOOL_CALLS",
+    "UNEXPECTED_TOOL_CALL",
+)
+_CALL = "candidates[].content.parts[].functionCall"
+_BASE64 = re.compile(r"(?:[\w+/-]{4})*(?:[\w+/-]{2}(?:==)?|[\w+/-]{3}=?)?", re.ASCII)
+
+
+class _Camel(Struct, rename="camel", gc=False): ...
+
+
+class _Call(_Camel):
+    name: str | None = None  # Vertex gives it only in the first piece of a call
+    id: str | None = None
+    args: dict[str, Any] | None = None
+    partial_args: list[PartialArgument] = []
+    will_continue: bool | None = None
+
+
+class _Part(_Camel):
+    text: str | None = None
+    thought: bool | None = None
+    thought_signature: str | None = None
+    function_call: _Call | None = None
+
+
+class _Content(_Camel):
+    role: str | None = None
+    parts: list[_Part] | None = None
+
+
+class _Token(_Camel):
+    token: str = ""
+    log_probability: float = 0.0
+
+
+class _Top(_Camel):
+    candidates: list[_Token] = []
+
+
+class _Logprobs(_Camel):
+    chosen_candidates: list[_Token] = []
+    top_candidates: list[_Top] = []
+
+
+class _Candidate(_Camel):
+    index: Count | None = None
+    content: _Content | None = None
+    finish_reason: str | None = None
+    logprobs_result: _Logprobs | None = None
+
+
+class _Counts(_Camel):
+    prompt_token_count: Count | None = None
+    candidates_token_count: Count | None = None
+    thoughts_token_count: Count | None = None
+    tool_use_prompt_token_count: Count | None = None
+    cached_content_token_count: Count | None = None
+    total_token_count: Count | None = None
+
+
+class _Feedback(_Camel):
+    block_reason: str | None = None
+
+
+class Payload(_Camel):
+    candidates: list[_Candidate] | None = None
+    usage_metadata: _Counts | None = None
+    prompt_feedback: _Feedback | None = None
+    model_version: Annotated[str | None, DETAIL] = None
+    response_id: Annotated[str | None, DETAIL] = None
+    response: "Payload | None" = None  # Code Assist's envelope
+    error: Any = None
+
+
+_PAYLOAD = Shape[Payload](Payload)
+
+
+class _Draft(Struct):
+    choice: Choice
+    text: list[str] = []
+    reasoning: list[str] = []
+    thought_signature: str = ""
+    open_call: PartialArguments | None = None  # the arguments of the last call, while more of it is to come
+
+
+class GeminiReader(Reader):
+    FINISH: ClassVar[dict[str, Finish]] = {
+        "STOP": "stop",
+        "MAX_TOKENS": "length",
+        **dict.fromkeys(_BLOCKED.split(), "filter"),
+        **dict.fromkeys(("OTHER", "IMAGE_OTHER", "NO_IMAGE", "CONTINUATION", *_FAILED), "other"),
+    }
+    FINISH_LIST_GROWS = True
+    WRAPPED: ClassVar[bool] = False
+
+    def __init__(self, prompt: Prompt, findings: Findings) -> None:
+        super().__init__(prompt, findings)
+        self.drafts: dict[int, _Draft] = {}
+        self.counts: _Counts | None = None
+        self.blocked = False
+
+    def whole(self, body: Json) -> None:
+        self._take(_PAYLOAD.fit(body, self.findings))
+        if not self.drafts and not self.blocked:
+            self.findings.once("shape.field", "candidates", "a candidate, or promptFeedback", "neither")
+        self._complete()
+
+    def event(self, name: bytes, data: bytes) -> None:
+        try:
+            payload = _PAYLOAD.decode(data)
+        except (ValueError, RecursionError):
+            payload = None
+        if payload is None or payload.error:
+            if data.strip() == DONE:
+                self.findings.add("gemini.framing", "", "no [DONE]", "[DONE]")
+                return
+            payload = self.misfit(_PAYLOAD, name, data)
+        if payload is not None:
+            self._take(payload)
+
+    def _take(self, payload: Payload) -> None:
+        if (payload.response is not None) != self.WRAPPED and (payload.response or payload.candidates):
+            expected, got = ("the envelope", "none") if self.WRAPPED else ("no envelope", "one")
+            self.findings.add("gemini.envelope", "response", expected, got)
+        payload = payload.response or payload
+        if payload.response_id != self.reply.id and payload.response_id:
+            if self.reply.id:
+                self.findings.add("stream.metadata", "responseId", quote(self.reply.id), quote(payload.response_id))
+            self.reply.id, self.reply.model = payload.response_id, payload.model_version or ""
+        if counts := payload.usage_metadata:
+            if self.counts and (counts.total_token_count or 0) < (self.counts.total_token_count or 0):
+                got = f"{counts.total_token_count} after {self.counts.total_token_count}"
+                self.findings.add("usage.falls", "usageMetadata.totalTokenCount", "a running total", got)
+            self.counts = counts
+        if payload.prompt_feedback and payload.prompt_feedback.block_reason:
+            self.blocked = True
+        for position, candidate in enumerate(payload.candidates or ()):
+            index = position if candidate.index is None else candidate.index
+            self._take_candidate(self.drafts.get(index) or self._draft(index), candidate)
+
+    def _draft(self, index: int) -> _Draft:
+        if index >= self.prompt.choices:
+            self.findings.add("choice.index", "candidates[].index", f"0 to {self.prompt.choices - 1}", str(index))
+            index = 0
+        return self.drafts.setdefault(index, _Draft(Choice()))
+
+    def _take_candidate(self, draft: _Draft, candidate: _Candidate) -> None:
+        choice, content = draft.choice, candidate.content
+        if content:
+            if content.role != "model" and content.role:
+                self.findings.add("shape.field", "candidates[].content.role", '"model"', quote(content.role))
+            for part in content.parts or ():
+                self._take_part(draft, part)
+        if result := candidate.logprobs_result:
+            tops = [len(top.candidates) for top in result.top_candidates] or [0] * len(result.chosen_candidates)
+            pairs = zip(result.chosen_candidates, tops, strict=False)
+            choice.logprobs += [Logprob(token.token, token.log_probability, top) for token, top in pairs]
+        if candidate.finish_reason and candidate.finish_reason != "FINISH_REASON_UNSPECIFIED":
+            choice.finish = self.finish(candidate.finish_reason, "candidates[].finishReason")
+            self.last_event = self.findings.event
+            if candidate.finish_reason in _FAILED:
+                self.findings.add("finish.failed", "candidates[].finishReason", "an end", candidate.finish_reason)
+
+    def _take_part(self, draft: _Draft, part: _Part) -> None:
+        choice, signature, call = draft.choice, part.thought_signature, part.function_call
+        if part.text or call:
+            self.token_events.append(self.findings.event)
+            if choice.finish:
+                self.findings.add("finish.early", "candidates[].content", "nothing after the finish reason", "more")
+        if part.text:
+            (draft.reasoning if part.thought else draft.text).append(part.text)
+            if not self.first_text_event and not part.thought:
+                self.first_text_event = self.findings.event
+        if call:
+            self._take_call(draft, call, signature or "")
+        if signature:
+            if not _BASE64.fullmatch(signature):
+                self.findings.add("gemini.signature", "thoughtSignature", "base64", quote(signature))
+            if part.thought:
+                draft.thought_signature = signature
+            elif not call:
+                choice.signature = signature
+
+    def _take_call(self, draft: _Draft, call: _Call, signature: str) -> None:
+        calls, arguments = draft.choice.calls, draft.open_call
+        if call.name or arguments is None:
+            if not call.name:
+                self.findings.add("shape.field", f"{_CALL}.name", "a string of length at least 1", "nothing")
+            calls.append(Call(call.id or "", call.name or "", json_text(call.args or {}), signature))
+            arguments = PartialArguments(call.args or {})
+        for piece in call.partial_args:
+            if not arguments.add(piece):
+                self.findings.add("shape.field", f"{_CALL}.partialArgs[].jsonPath", "a path", quote(piece.json_path))
+        draft.open_call = arguments if call.will_continue else None
+        if not call.will_continue:
+            calls[-1].arguments = arguments.text()
+
+    def stream_error(self, name: bytes, payload: Json) -> None:
+        error = payload.get("error")
+        code = error.get("code") if isinstance(error, dict) else None
+        if next(iter(payload), "") == "error" and type(code) is int and 400 <= code <= 599:
+            check_error(code, payload, self.findings)
+        else:
+            self.findings.add("error.in-stream", "error", "the first key, with a code from 400 to 599", quote(payload))
+
+    def end(self) -> None:
+        finished = sum(draft.choice.finish is not None for draft in self.drafts.values())
+        whole = finished == len(self.drafts) > 0 and (finished == self.prompt.choices or self.counts)
+        if not whole and not self.blocked and self.reply.error is None:
+            self.findings.add("stream.cut", "", "a finishReason", "the end of the body")
+        self._complete()
+
+    def _complete(self) -> None:
+        for _, draft in sorted(self.drafts.items()):
+            choice = draft.choice
+            choice.text = self.joined(draft.text, "text")
+            if draft.open_call:
+                choice.calls[-1].arguments = draft.open_call.text().removesuffix("}")  # it never ended
+            if draft.reasoning:
+                choice.thoughts = [Thought(self.joined(draft.reasoning, "reasoning"), draft.thought_signature)]
+            if choice.finish == "stop" and choice.calls:
+                choice.finish = "tool_calls"
+            elif choice.finish is None and self.reply.error is None:
+                self.findings.add("finish.missing", "candidates[].finishReason", "a reason", "none")
+            self.reply.choices.append(choice)
+        if self.blocked and not self.drafts:
+            self.reply.choices = [Choice(finish="filter")]
+        if self.reply.error is None and self.reply.choices:
+            self._take_usage()
+
+    def _take_usage(self) -> None:
+        counts = self.counts
+        if counts is None or counts == _Counts():
+            if not self.blocked and not self.findings.has("shape.field"):
+                self.findings.add("usage.missing", "usageMetadata", "the token counts", "none")
+            return
+        prompt, answer = counts.prompt_token_count or 0, counts.candidates_token_count or 0
+        thoughts, tools = counts.thoughts_token_count or 0, counts.tool_use_prompt_token_count or 0
+        parts = (prompt, answer, *filter(None, (thoughts, tools)))
+        self.check_total("usageMetadata.totalTokenCount", counts.total_token_count or 0, *parts)
+        self.reply.usage = Usage(prompt + tools, answer + thoughts, counts.cached_content_token_count or 0, thoughts)

@@ -1,0 +1,61 @@
+"""Messages and their streams, for the mock."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from llmaccept.wire.api import Split
+from llmaccept.wire.apis.messages.request import spell_blocks
+from llmaccept.wire.model.exchange import Json
+from llmaccept.wire.model.prompt import Prompt
+from llmaccept.wire.model.reply import Reply, Usage
+from llmaccept.wire.sse import Event
+
+_REASONS = {"stop": "end_turn", "length": "max_tokens", "tool_calls": "tool_use", "filter": "refusal"}
+# For each kind of block: the field that streams, and its delta's type and field.
+_STREAMED = {
+    "text": ("text", "text_delta", "text"),
+    "thinking": ("thinking", "thinking_delta", "thinking"),
+    "tool_use": ("input", "input_json_delta", "partial_json"),
+}
+
+
+def render(_prompt: Prompt, reply: Reply) -> Json:
+    choice, usage = reply.first, reply.usage or Usage(0, 0)
+    return {
+        "id": f"msg_{reply.id}",
+        "type": "message",
+        "role": "assistant",
+        "model": reply.model,
+        "content": spell_blocks(choice.as_turn()),
+        "stop_reason": "stop_sequence" if choice.stop_sequence else _REASONS.get(choice.finish or ""),
+        "stop_sequence": choice.stop_sequence,
+        "usage": {
+            "input_tokens": usage.input - usage.cached,
+            "cache_creation_input_tokens": 0,
+            "cache_read_input_tokens": usage.cached,
+            "output_tokens": usage.output,
+        },
+    }
+
+
+def render_stream(prompt: Prompt, reply: Reply, split: Split) -> Iterator[Event]:
+    final, calls = render(prompt, reply), iter(reply.calls)
+    unfinished = {"stop_reason": None, "stop_sequence": None, "usage": {**final["usage"], "output_tokens": 0}}
+    yield _event("message_start", message={**final, "content": [], **unfinished})
+    for index, block in enumerate(final["content"]):
+        field, kind, delta_field = _STREAMED[block["type"]]
+        blank = {field: {} if field == "input" else ""} | ({"signature": ""} if "signature" in block else {})
+        yield _event("content_block_start", index=index, content_block=block | blank)
+        for piece in split(next(calls).arguments if field == "input" else block[field]):
+            yield _event("content_block_delta", tokens=True, index=index, delta={"type": kind, delta_field: piece})
+        if "signature" in block:
+            signature = {"type": "signature_delta", "signature": block["signature"]}
+            yield _event("content_block_delta", index=index, delta=signature)
+        yield _event("content_block_stop", index=index)
+    ending = {"stop_reason": final["stop_reason"], "stop_sequence": final["stop_sequence"]}
+    yield _event("message_delta", delta=ending, usage=final["usage"])
+    yield _event("message_stop")
+
+
+def _event(name: str, tokens: bool = False, **fields: Any) -> Event:
+    return Event({"type": name, **fields}, name, tokens)

@@ -1,0 +1,106 @@
+"""The rules of HTTP itself: how an exchange ended, CORS, and refusals."""
+
+import re
+import time
+from email.utils import parsedate_to_datetime
+
+from llmaccept.wire.api import Vendor
+from llmaccept.wire.decoder import error_message
+from llmaccept.wire.findings import Finding, Findings, quote
+from llmaccept.wire.model.exchange import Exchange, Response
+from llmaccept.wire.shape import parse_object
+
+ABSENT_STATUSES = (404, 405, 501)
+_ENDINGS = {
+    "unreachable": ("http.unreachable", "a connection"),
+    "reset": ("http.broken", "the whole response"),
+    "timeout": ("http.timeout", "the whole response"),
+    "too-large": ("http.too-large", "a response within the limit"),
+}
+_CLIENTS_FAULT = re.compile(
+    r"invalid_request_error|INVALID_ARGUMENT|BadRequest|context.{0,12}(?:length|size|window)|too long|api.?key"
+    r"|model.{0,80}(?:not found|does not exist)|is required|must be|not supported",
+    re.IGNORECASE,
+)
+
+
+def check_transport(exchange: Exchange, findings: Findings) -> None:
+    response = exchange.response
+    if exchange.ending in _ENDINGS:
+        rule, expected = _ENDINGS[exchange.ending]
+        findings.add(rule, "", expected, exchange.trouble or exchange.ending)
+    if 300 <= response.status < 400:
+        findings.add("http.redirect", "status", "an answer", f"a {response.status} redirect")
+    if (wait := response.header("retry-after")) is not None and retry_after(response) is None:
+        findings.add("http.retry-after", "Retry-After", "seconds or a date", quote(wait))
+    _check_cors(exchange, findings)
+
+
+def retry_after(response: Response) -> float | None:
+    """The seconds that the server asks a client to wait."""
+    value = (response.header("retry-after") or "").strip()
+    if re.fullmatch(r"[0-9]{1,12}(\.[0-9]+)?", value):
+        return float(value)
+    try:
+        return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
+    except (ValueError, OverflowError):
+        return None
+
+
+def media_type(response: Response) -> str:
+    return (response.header("content-type") or "").partition(";")[0].strip().lower()
+
+
+def _check_cors(exchange: Exchange, findings: Findings) -> None:
+    request, response = exchange.request, exchange.response
+    if (origin := request.header("origin")) is None:
+        return
+    preflight = request.method == "OPTIONS"
+    if preflight and response.status == 401:
+        findings.add("cors.preflight-key", "status", "a 2xx", "401")
+    if (allowed := response.header("access-control-allow-origin")) is None:
+        return
+    if allowed not in ("*", origin):
+        findings.add("cors.origin", "Access-Control-Allow-Origin", f'"*" or {quote(origin)}', quote(allowed))
+    if preflight and response.status < 300:
+        asked = _header_names(request.header("access-control-request-headers"))
+        admitted = _header_names(response.header("access-control-allow-headers"))
+        if "*" not in admitted and asked - admitted:
+            missing = ", ".join(sorted(asked - admitted))
+            findings.add("cors.headers", "Access-Control-Allow-Headers", f"{missing} too", quote(sorted(admitted)))
+        elif "authorization" in asked - admitted:
+            findings.add("cors.wildcard", "Access-Control-Allow-Headers", "authorization by name", '"*"')
+
+
+def _header_names(value: str | None) -> set[str]:
+    return set(re.findall(r"[^\s,]+", (value or "").lower()))
+
+
+def read_refusal(response: Response, vendor: Vendor | None, flaws: list[Finding], findings: Findings) -> str:
+    """Check an error response, and return its message. `flaws` are those of the request."""
+    raw = response.body.strip()
+    # Gemini wraps an error in an array on its array stream.
+    body = parse_object(raw[1:-1] if vendor and vendor.dialect == "google" and raw[:1] == b"[" else raw)
+    message = error_message(body) if body else None
+    if not vendor and response.status == 500 and body is None:
+        findings.add("error.detail", "", "a JSON error", f"500 with {quote(response.body)}")
+    elif vendor and not findings.has("http.broken", "http.timeout", "http.too-large"):
+        if body is None or message is None or isinstance(body.get("error"), str):
+            # Clients act on some statuses alone: a refused key or rate, no such route, a body too large for a proxy.
+            says_it_all = response.status in (401, 403, 429) or (
+                body is None and response.status in (*ABSENT_STATUSES, 413)
+            )
+            rule = "error.detail" if says_it_all else "error.shape"
+            findings.add(rule, "", 'an "error" object with a "message"', quote(response.body))
+        elif not isinstance(body.get("error"), dict):
+            findings.add("error.detail", "error", "an object that holds the message", quote(body))
+        else:
+            vendor.check_error(response.status, body, findings)
+            if media_type(response) != "application/json":
+                findings.add("error.detail", "Content-Type", "application/json", quote(media_type(response)))
+    if response.status in (500, 502):
+        if flaws:
+            findings.add("error.blames-server", "status", f"a 4xx ({flaws[0].message})", str(response.status))
+        elif body and _CLIENTS_FAULT.search(raw[:4000].decode(errors="replace")):
+            findings.add("error.blames-server", "status", f"a 4xx for {quote(message)}", str(response.status))
+    return message or quote(response.body)
