@@ -35,14 +35,14 @@ async def with_llmaccept(urls: list[str]) -> Times:
     from llmaccept.client.client import Client
     from llmaccept.client.endpoint import Endpoint
     from llmaccept.load.driver import Pace, drive, short_collections
-    from llmaccept.wire.analyze import Reading
+    from llmaccept.wire.analyze import Analysis
     from llmaccept.wire.model.exchange import Request
 
     times: dict[str, list[int]] = {}
 
-    def take(reading: Reading) -> None:
-        started = reading.exchange.timing.started_unix_ns if reading.exchange.timing else 0
-        times[reading.exchange.request.path] = [started + at for at in reading.timing.token_times_ns]
+    def take(analysis: Analysis) -> None:
+        started = analysis.exchange.timing.started_unix_ns if analysis.exchange.timing else 0
+        times[analysis.exchange.request.path] = [started + at for at in analysis.timing.token_times_ns]
 
     asked = [Request("POST", f"{url}/chat/completions", body=BODY) for url in urls]
     with short_collections():

@@ -4,12 +4,13 @@ from llmaccept.suite.language.arguments import Duration, Table, Value
 from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.suite.scenario.definitions import step
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Skip, expect
-from llmaccept.wire.analyze import Reading
+from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.findings import quote
 from llmaccept.wire.model.prompt import Call, Prompt, Tool, Turn
 from llmaccept.wire.model.reply import Choice, Reply, Usage
 
 __all__ = [
+    "Analysis",
     "Call",
     "Choice",
     "Conversation",
@@ -17,7 +18,6 @@ __all__ = [
     "Inconclusive",
     "Mismatch",
     "Prompt",
-    "Reading",
     "Reply",
     "Skip",
     "Table",

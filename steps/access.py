@@ -8,7 +8,7 @@ from llmaccept.api import Conversation, Mismatch, Turn, expect, quote, step
 from llmaccept.suite.scenario.experiments.limits import check_answer_comes_through, defer_to
 from llmaccept.suite.scenario.outcomes import NotApplicable
 from llmaccept.targets.probes import find_gap, preflight
-from llmaccept.wire.analyze import Reading
+from llmaccept.wire.analyze import Analysis
 
 _WRONG_KEY = "sk-not-the-key-0000"
 
@@ -38,11 +38,11 @@ def own_header(talk: Conversation) -> None:
     next(talk.replies())
     if other := talk.server.key_headers.get(talk.api.name):
         talk.key_header = own = talk.api.key_header
-        (reading,) = talk.send(talk.turns)
-        talk.expected_errors.add(id(reading))
-        if reading.refusal:
+        (analysis,) = talk.send(talk.turns)
+        talk.expected_errors.add(id(analysis))
+        if analysis.refusal:
             remedy = f'To accept that, set "per_api: {{{talk.api.name}: {{key_header: {other}}}}}" in the target'
-            raise Mismatch(f"an answer, as with the key in {other}", f"{reading.refusal}. {remedy}", "key.header", own)
+            raise Mismatch(f"an answer, as with the key in {other}", f"{analysis.refusal}. {remedy}", "key.header", own)
 
 
 @step("the key is refused")
@@ -51,16 +51,16 @@ def key_refused(talk: Conversation) -> None:
     # With 401 or 403, or on Gemini 400, as Google does.
     """
     statuses = (400, 401, 403) if talk.api.vendor.dialect == "google" else (401, 403)
-    for reading in talk.responses():
-        _expect_refused_key(talk, reading, statuses)
+    for analysis in talk.responses():
+        _expect_refused_key(talk, analysis, statuses)
 
 
-def _expect_refused_key(talk: Conversation, reading: Reading, statuses: tuple[int, ...]) -> None:
+def _expect_refused_key(talk: Conversation, analysis: Analysis, statuses: tuple[int, ...]) -> None:
     """An open server is a cause of its own, so that excusing a wrong status never excuses that."""
-    talk.expected_errors.add(id(reading))
-    if reading.status < 300 and not reading.refusal:
-        raise Mismatch("status 401", f"status {reading.status} and an answer", "key.ignored")
-    expect(reading.status in statuses, "status 401", reading.refusal or f"status {reading.status}")
+    talk.expected_errors.add(id(analysis))
+    if analysis.status < 300 and not analysis.refusal:
+        raise Mismatch("status 401", f"status {analysis.status} and an answer", "key.ignored")
+    expect(analysis.status in statuses, "status 401", analysis.refusal or f"status {analysis.status}")
 
 
 @step("my requests come from a web page")
@@ -84,11 +84,11 @@ def send_preflight(talk: Conversation) -> None:
 @step("the browser is let through")
 def let_through(talk: Conversation) -> None:
     """Then the browser is let through"""
-    for reading in talk.responses():
-        talk.expected_errors.add(id(reading))
+    for analysis in talk.responses():
+        talk.expected_errors.add(id(analysis))
         defer_to(talk, "cors.origin", "cors.headers")
-        allowed = reading.exchange.response.header("access-control-allow-origin")
-        expect(reading.status < 300, "a 2xx status", f"status {reading.status}")
+        allowed = analysis.exchange.response.header("access-control-allow-origin")
+        expect(analysis.status < 300, "a 2xx status", f"status {analysis.status}")
         expect(allowed, "an Access-Control-Allow-Origin header", quote(allowed))
 
 
@@ -105,9 +105,9 @@ def oai_responses_request(talk: Conversation, error: Literal["raised", "no"]) ->
         use_key(talk, "a wrong")
     _add_origin(talk)
     turns = talk.prompt.turns or [Turn("user", "Say hello.")]
-    (reading,) = talk.send([Turn("system", talk.prompt.system or "You are a helpful assistant."), *turns], system="")
+    (analysis,) = talk.send([Turn("system", talk.prompt.system or "You are a helpful assistant."), *turns], system="")
     if error == "raised":
-        _expect_refused_key(talk, talk.arrived(reading), (401,))
+        _expect_refused_key(talk, talk.arrived(analysis), (401,))
         return
     check_answer_comes_through(talk)
     if not find_gap(talk.server, talk.api, "cors"):

@@ -31,13 +31,13 @@ def _parts(talk: Conversation, part: Part) -> Iterator[tuple[str, Choice | None]
         for choice in (reply.first for reply in talk.replies()):
             yield choice.reasoning, None if choice.text or choice.calls else choice
     else:
-        for reading in talk.responses():
+        for analysis in talk.responses():
             if part == "response body":
-                yield reading.exchange.response.body.decode(errors="replace"), reading.reply.first
+                yield analysis.exchange.response.body.decode(errors="replace"), analysis.reply.first
             else:
-                expect(reading.refusal, "an error", f"status {reading.status}")
-                talk.expected_errors.add(id(reading))
-                yield reading.reply.error or "", None
+                expect(analysis.refusal, "an error", f"status {analysis.status}")
+                talk.expected_errors.add(id(analysis))
+                yield analysis.reply.error or "", None
 
 
 @step("the {part} {relation} {text}")
@@ -166,22 +166,22 @@ def all_the_same(talk: Conversation) -> None:
 @step("in at least {needed} of [the ]{total} replies[,] {check}")
 def most_replies(talk: Conversation, needed: int, total: int, check: InnerStep) -> None:
     '''Then in at least 4 of 5 replies, the answer contains "Paris"'''
-    readings, failures, unclear = list(talk.responses()), [], 0
+    analyses, failures, unclear = list(talk.responses()), [], 0
     if not 0 < needed <= total:
         raise CannotRun(f"Ask for 1 to {total} of the replies, not {needed}.")
-    if len(readings) != total:
-        raise CannotRun(f"The step before asked {len(readings)} times, not {total}.")
-    for reading in readings:
-        talk.latest, doubts = [reading], talk.doubts.copy()
+    if len(analyses) != total:
+        raise CannotRun(f"The step before asked {len(analyses)} times, not {total}.")
+    for analysis in analyses:
+        talk.latest, doubts = [analysis], talk.doubts.copy()
         try:
             check(talk)
             unclear += talk.doubts != doubts
         except Inconclusive:
             unclear += 1
         except Mismatch as failure:
-            failures.append((reading, failure))
+            failures.append((analysis, failure))
         talk.doubts = doubts
-    talk.latest, held = readings, total - len(failures) - unclear
+    talk.latest, held = analyses, total - len(failures) - unclear
     if held + unclear < needed:
         talk.focus = failures[0][0] if failures else talk.focus
         raise Mismatch(f"it in {needed} of {total}", f"it in {held}{f' ({failures[0][1]})' if failures else ''}")

@@ -18,7 +18,7 @@ from llmaccept.suite.scenario.values import check_field
 from llmaccept.targets.credentials import names_credential
 from llmaccept.targets.file import VARIABLE, expanded
 from llmaccept.userfiles import read_json
-from llmaccept.wire.analyze import Reading
+from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.fields import MISSING, renamed, with_field
 from llmaccept.wire.model.exchange import Request
 from llmaccept.wire.payloads import unwrap, with_settings
@@ -31,8 +31,8 @@ def _set_field(talk: Conversation, path: str, value: Any) -> None:
     talk.edits.append(lambda r: replace(r, body=with_field(r.body, path, value)) if isinstance(r.body, dict) else r)
 
 
-def _got(reading: Reading) -> str:
-    return reading.refusal or f"status {reading.status}"
+def _got(analysis: Analysis) -> str:
+    return analysis.refusal or f"status {analysis.status}"
 
 
 @step("the request field {path} is {value}")
@@ -144,27 +144,27 @@ def replay(talk: Conversation, path: Path, times: int = 1, at_once: int = 1) -> 
 @step("the request succeeds")
 def succeeds(talk: Conversation) -> None:
     """Then the request succeeds"""
-    for reading in talk.responses():
-        talk.usable(reading)
+    for analysis in talk.responses():
+        talk.usable(analysis)
 
 
 @step("the status is {status}[ or {other}]")
 def status_is(talk: Conversation, status: int, other: int = -1) -> None:
     """Then the status is 400 or 422"""
-    for reading in talk.responses():
-        if reading.status >= 400:
-            talk.expected_errors.add(id(reading))
+    for analysis in talk.responses():
+        if analysis.status >= 400:
+            talk.expected_errors.add(id(analysis))
         expect(
-            reading.status in (status, other), f"status {status}{f' or {other}' if other > 0 else ''}", _got(reading)
+            analysis.status in (status, other), f"status {status}{f' or {other}' if other > 0 else ''}", _got(analysis)
         )
 
 
 @step("{bound} {count} (request gets|requests get) status {status}")
 def some_have_status(talk: Conversation, bound: Bound, count: int, status: int) -> None:
     """Then at least 1 request gets status 429"""
-    readings = list(talk.responses())
-    tries = zip(readings, talk.first_tries(readings), strict=True)
-    hits = [reading for reading, first in tries if status in (reading.status, first.status)]
+    analyses = list(talk.responses())
+    tries = zip(analyses, talk.first_tries(analyses), strict=True)
+    hits = [analysis for analysis, first in tries if status in (analysis.status, first.status)]
     talk.expected_errors.update(map(id, hits))
     expect(within(len(hits), bound, count), f"status {status} for {bound} {count}", f"it for {len(hits)}")
 
@@ -174,27 +174,27 @@ def refused(talk: Conversation) -> None:
     """Then the request is refused
     # With a 4xx status that blames the request, and not the key or the rate.
     """
-    for reading in talk.responses():
-        talk.expected_errors.add(id(reading))
-        expect(400 <= reading.status < 500 and reading.status not in (401, 429), "a 4xx status", _got(reading))
+    for analysis in talk.responses():
+        talk.expected_errors.add(id(analysis))
+        expect(400 <= analysis.status < 500 and analysis.status not in (401, 429), "a 4xx status", _got(analysis))
 
 
 @step("the server answers with an error")
 def any_error(talk: Conversation) -> None:
     """Then the server answers with an error"""
-    for reading in talk.responses():
-        talk.expected_errors.add(id(reading))
-        counted = f", counting {reading.reply.usage.input:,} input tokens" if reading.reply.usage else ""
-        expect(reading.refusal, "an error", f"an answer{counted}")
+    for analysis in talk.responses():
+        talk.expected_errors.add(id(analysis))
+        counted = f", counting {analysis.reply.usage.input:,} input tokens" if analysis.reply.usage else ""
+        expect(analysis.refusal, "an error", f"an answer{counted}")
 
 
 @step("the server answers or refuses, but does not fail")
 def no_failure(talk: Conversation) -> None:
     """Then the server answers or refuses, but does not fail"""
-    for reading in talk.responses():
-        talk.expected_errors.add(id(reading))
-        expect(not reading.refusal or 400 <= reading.status < 500, "an answer or a 4xx status", _got(reading))
-        limits.doubt_if_turned_away(talk, reading)
+    for analysis in talk.responses():
+        talk.expected_errors.add(id(analysis))
+        expect(not analysis.refusal or 400 <= analysis.status < 500, "an answer or a 4xx status", _got(analysis))
+        limits.doubt_if_turned_away(talk, analysis)
 
 
 @step("the response header {name} (exists|contains {text})")
@@ -202,8 +202,8 @@ def response_header(talk: Conversation, name: str, text: str = "") -> None:
     """Then the response header "x-request-id" exists
     Then the response header "content-type" contains "json"
     """
-    for reading in talk.responses():
-        value = reading.exchange.response.header(name.lower())
+    for analysis in talk.responses():
+        value = analysis.exchange.response.header(name.lower())
         wanted = f"a header {name}{text and ' with ' + quote(text)}"
         expect(value is not None and text.casefold() in value.casefold(), wanted, quote(value))
 
@@ -213,8 +213,8 @@ def response_header_absent_or_matching(talk: Conversation, name: str, pattern: P
     """Then the response header "x-powered-by" does not exist
     Then the response header "x-request-id" matches "^req_"
     """
-    for reading in talk.responses():
-        value = reading.exchange.response.header(name.lower())
+    for analysis in talk.responses():
+        value = analysis.exchange.response.header(name.lower())
         if pattern:
             expect(value is not None and pattern.is_in(value), f"a header {name} like {pattern.text}", quote(value))
         else:
@@ -226,9 +226,9 @@ def response_field(talk: Conversation, path: str, value: Value = MISSING) -> Non
     """Then the response field "object" is "list"
     Then the response field "usage.total_tokens" exists
     """
-    for reading in talk.responses():
-        if reading.prompt.stream and reading.status == 200:
+    for analysis in talk.responses():
+        if analysis.prompt.stream and analysis.status == 200:
             raise NotApplicable("a stream is not one JSON object")
-        body = parse_object(reading.exchange.response.body)
-        expect(body is not None, "a JSON object", quote(reading.exchange.response.body))
+        body = parse_object(analysis.exchange.response.body)
+        expect(body is not None, "a JSON object", quote(analysis.exchange.response.body))
         check_field(body, path, value)

@@ -81,7 +81,7 @@ def count_tokens(talk: Conversation, text: str) -> None:
 @step("the two input token counts are within {percent}[ ]% of each other")
 def counts_near(talk: Conversation, percent: float) -> None:
     """Then the two input token counts are within 20% of each other"""
-    usages = [talk.usable(readings[0]).reply.usage for readings in (talk.previous, talk.latest) if readings]
+    usages = [talk.usable(analyses[0]).reply.usage for analyses in (talk.previous, talk.latest) if analyses]
     counts = [usage.input for usage in usages if usage]
     if len(counts) < 2:
         raise Inconclusive("the server did not give two counts")

@@ -18,7 +18,7 @@ from llmaccept.suite.runner.liveness import Liveness
 from llmaccept.targets.file import Target
 from llmaccept.targets.mask import Mask
 from llmaccept.targets.server import Server
-from llmaccept.wire.analyze import read
+from llmaccept.wire.analyze import analyze
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.model.prompt import Call, Prompt, Thought, Turn
 from llmaccept.wire.model.reply import Choice, Reply, Usage
@@ -194,7 +194,7 @@ def test_a_server_that_refuses_connections_is_not_given_up_since_it_may_be_resta
     server = Server(Target(url=f"127.0.0.1:{free_port()}", model="big"))
     with closing(BackgroundClient(server.endpoint)) as client:
         liveness = Liveness(server, client)
-        liveness.check(APIS["chat"], True, [read(sample().having(ending="unreachable").exchange)])
+        liveness.check(APIS["chat"], True, [analyze(sample().having(ending="unreachable").exchange)])
     assert (server.probe_requests, liveness.why_dead(APIS["chat"], True)) == (1, "")
 
 
@@ -302,10 +302,10 @@ def test_a_key_that_a_stream_spells_in_pieces_cannot_be_put_together_again(api, 
     exchange = rendered(
         api, prompt, Reply("r1", "big", [choice], Usage(9, 60)), split=lambda text: re.findall(f".{{1,{size}}}", text)
     )
-    assert KEY in read(exchange).reply.text
-    masked = mask.exchange(exchange, read(exchange).reply, is_error=False)
-    again = read(masked)
-    assert len(masked.response.body) == len(exchange.response.body) and not again.spoiled_by
+    assert KEY in analyze(exchange).reply.text
+    masked = mask.exchange(exchange, analyze(exchange).reply, is_error=False)
+    again = analyze(masked)
+    assert len(masked.response.body) == len(exchange.response.body) and not again.unreadable
     assert not any(KEY[at : at + 3] in repr(again.reply) for at in range(len(KEY) - 2))
 
 

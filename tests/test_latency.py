@@ -17,7 +17,7 @@ from llmaccept.client.client import Client
 from llmaccept.client.endpoint import Endpoint
 from llmaccept.load.figures import Distribution, intervals, timed_fault
 from llmaccept.suite.scenario.experiments.lumps import held_back_ms
-from llmaccept.wire.analyze import read
+from llmaccept.wire.analyze import analyze
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.model.exchange import Request, Stamps
 from llmaccept.wire.model.reply import Usage
@@ -37,20 +37,20 @@ def timed(case, **stamps):
 
 
 def test_the_definitions():
-    timing = read(timed(sample(says={"thoughts": [THOUGHT]}, usage=Usage(9, 10, reasoning=4)))).timing
+    timing = analyze(timed(sample(says={"thoughts": [THOUGHT]}, usage=Usage(9, 10, reasoning=4)))).timing
     assert (timing.ttft_ms, timing.first_text_ms, timing.last_token_ms, timing.total_ms) == (20, 60, 110, 140)
     assert (timing.tpot_ms, timing.tokens_per_second, timing.gaps_ns) == (10, 100, [10 * MS] * 9)
 
 
 @pytest.mark.parametrize("api", APIS)
 def test_every_api_times_its_tokens_and_no_other_event(api):
-    assert read(timed(sample(api))).timing.tpot_ms == 10
+    assert analyze(timed(sample(api))).timing.tpot_ms == 10
     if api != "completions":
-        assert read(timed(calling(api))).timing.ttft_ms
+        assert analyze(timed(calling(api))).timing.ttft_ms
 
 
 def test_hidden_reasoning_is_no_part_of_the_time_per_token():
-    assert read(timed(sample(usage=Usage(9, 96, reasoning=90)))).timing.tpot_ms == 10
+    assert analyze(timed(sample(usage=Usage(9, 96, reasoning=90)))).timing.tpot_ms == 10
 
 
 SGLANG = (
@@ -80,19 +80,19 @@ UNCOUNTED = sample(usage=None).drop('"usage"')
     ],
 )
 def test_tokens_are_counted_in_order_of_preference(case, counted):
-    timing = read(timed(case)).timing
+    timing = analyze(timed(case)).timing
     assert (timing.tokens, timing.token_method, timing.token_mismatch) == counted
 
 
 def test_a_timed_request_with_no_token_is_an_error():
-    assert timed_fault(read(timed(sample(says={"text": ""}, usage=Usage(9, 1))))) == "the reply holds no token"
+    assert timed_fault(analyze(timed(sample(says={"text": ""}, usage=Usage(9, 1))))) == "the reply holds no token"
 
 
 def test_only_a_stall_that_merged_reads_casts_doubt_on_kernel_stamps():
     exchange = timed(sample(), clock="kernel", stalls=[(15 * MS, 45 * MS)])
-    assert intervals(read(exchange).timing) == {}
+    assert intervals(analyze(exchange).timing) == {}
     del exchange.timing.reads[1:3]
-    assert intervals(read(exchange).timing) == {
+    assert intervals(analyze(exchange).timing) == {
         **dict.fromkeys(("ttft_ms", "first_text_ms"), (15, 40)),
         **dict.fromkeys(("gap_ms", "longest_gap_ms"), (10, 25)),
         "tpot_ms": (6, 11),
@@ -102,8 +102,8 @@ def test_only_a_stall_that_merged_reads_casts_doubt_on_kernel_stamps():
 
 def test_a_close_that_was_noticed_late_is_no_lingering():
     stalled = {"clock": "kernel", "ended": 3000 * MS, "stalls": [(150 * MS, 3000 * MS)]}
-    assert read(timed(sample(), **stalled)).breaks("stream.lingers")
-    assert not read(timed(sample(), **stalled, ended_by_close=True)).breaks("stream.lingers")
+    assert analyze(timed(sample(), **stalled)).breaks("stream.lingers")
+    assert not analyze(timed(sample(), **stalled, ended_by_close=True)).breaks("stream.lingers")
 
 
 def test_percentiles_and_their_bounds():
@@ -124,7 +124,7 @@ def test_the_clients_own_delay_before_it_writes_is_taken_out(open_mock):
             asyncio.get_running_loop().call_soon(time.sleep, 2)
             return await client.send(Request("POST", "/v1/completions", body={"prompt": "Hi"}))
 
-    assert read(asyncio.run(send())).timing.total_ms < 1900
+    assert analyze(asyncio.run(send())).timing.total_ms < 1900
 
 
 def arriving(*lumps, gap=1):
@@ -174,7 +174,7 @@ def test_without_kernel_stamps_it_stamps_on_arrival(open_mock, monkeypatch):
         async with Client(Endpoint(f"{open_mock}/20/4")) as client:
             return await client.send(Request("POST", "/v1/completions", body={"prompt": "Hi", "stream": True}))
 
-    timing = read(asyncio.run(send())).timing
+    timing = analyze(asyncio.run(send())).timing
     assert timing.clock == "arrival" and timing.tokens == 4 and timing.last_token_ms > 140
 
 

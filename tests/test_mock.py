@@ -10,7 +10,7 @@ import requests
 
 from llmaccept.mock.examples import example
 from llmaccept.mock.memory import Memory
-from llmaccept.wire.analyze import read
+from llmaccept.wire.analyze import analyze
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.model.exchange import Exchange, Request, Response, encode_exchange
 from llmaccept.wire.model.prompt import Prompt, Turn
@@ -25,7 +25,7 @@ def send(url, request, prefix=""):
     answer = requests.request(
         request.method, url + prefix + request.path, headers=request.headers, data=request.encoded_body(), timeout=60
     )
-    return read(Exchange(request, Response(answer.status_code, list(answer.headers.items()), answer.content)))
+    return analyze(Exchange(request, Response(answer.status_code, list(answer.headers.items()), answer.content)))
 
 
 def spelled(api, text="Hi", **settings):
@@ -39,9 +39,9 @@ def spelled(api, text="Hi", **settings):
 def test_each_refusal_has_its_apis_shape(api, keyed_mock):
     def status(request, key=KEY):
         request.headers |= {"authorization": f"Bearer {key}"}
-        reading = send(keyed_mock, request)
-        assert reading.findings == []
-        return reading.status
+        analysis = send(keyed_mock, request)
+        assert analysis.findings == []
+        return analysis.status
 
     broken = spelled(api)
     broken.body = '{"model":'
@@ -83,7 +83,7 @@ def test_a_paced_url_decides_the_reply(open_mock, route):
         request = Request("POST", f"/v1/{route}", body=body)
         answer = requests.post(f"{open_mock}{prefix}{request.path}", json=body)
         request.body = {"stream": True, **body}
-        return read(Exchange(request, Response(answer.status_code, list(answer.headers.items()), answer.content)))
+        return analyze(Exchange(request, Response(answer.status_code, list(answer.headers.items()), answer.content)))
 
     name = route.replace("/", "")
     replies = [ask(f"/500/20/t25/s{name}").reply for _ in range(2)]
@@ -157,7 +157,7 @@ def test_a_script(tmp_path):
         assert send(url, spelled("chat", turns=second_turn)).reply.text.startswith("More")
         assert send(url, spelled("responses", "weather")).reply.calls[0].arguments == '{"city":"Oslo"}'
         assert send(url, spelled("chat", "incident")).exchange.response.body == incident.response.body
-        assert send(url, spelled("chat", "cut", stream=True)).spoiled_by.rule == "stream.cut"
+        assert send(url, spelled("chat", "cut", stream=True)).unreadable.rule == "stream.cut"
 
 
 @pytest.mark.parametrize(

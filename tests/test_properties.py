@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from llmaccept.mock.tokens import tokenize
-from llmaccept.wire.analyze import read
+from llmaccept.wire.analyze import analyze
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.model.exchange import SavedExchange, Stamps, encode_exchange
 from llmaccept.wire.model.prompt import Call, Prompt, Thought, Tool, Turn
@@ -91,9 +91,9 @@ def test_any_reply_reads_back_equal_and_clean(name):
         reply, exchange = some_exchange(name, chance)
         cut_into_reads(exchange, chance)
         saved = msgspec.json.decode(encode_exchange(exchange), type=SavedExchange).opened()
-        reading = read(saved)
-        assert (saved, reading.api.name, reading.findings) == (exchange, name, [])
-        assert essence(reading.reply) == essence(reply)
+        analysis = analyze(saved)
+        assert (saved, analysis.api.name, analysis.findings) == (exchange, name, [])
+        assert essence(analysis.reply) == essence(reply)
 
 
 @pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])
@@ -105,7 +105,7 @@ def test_a_token_has_the_time_of_the_read_that_completed_its_event(ending):
         body = exchange.response.body = exchange.response.body.replace(b"\n", ending)
         ends = cut_into_reads(exchange, chance)
         event_ends = [body.index(ending * 2, body.index(word)) + 2 * len(ending) for word in (b"one", b"two", b"three")]
-        assert read(exchange).timing.token_times_ns == [1000 * (bisect_left(ends, end) + 1) for end in event_ends]
+        assert analyze(exchange).timing.token_times_ns == [1000 * (bisect_left(ends, end) + 1) for end in event_ends]
 
 
 def mangled_json(value, chance):
@@ -143,7 +143,7 @@ def test_mangled_exchanges_give_findings_and_never_an_exception(name):
         if chance.random() < 0.3:
             exchange.request.body = mangled_json(exchange.request.body, chance)
         cut_into_reads(exchange, chance)
-        found += bool(read(exchange).findings)
+        found += bool(analyze(exchange).findings)
     assert found > 400
 
 
@@ -153,4 +153,4 @@ def test_a_stream_that_loses_its_end_is_never_clean(name):
     for _ in range(100):
         _, exchange = some_exchange(name, chance)
         exchange.response.body = exchange.response.body[: chance.randrange(len(exchange.response.body))]
-        assert read(exchange).findings
+        assert analyze(exchange).findings

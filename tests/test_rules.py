@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from llmaccept.wire.analyze import read
+from llmaccept.wire.analyze import analyze
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.model.exchange import Stamps
 from llmaccept.wire.model.prompt import Call, Tool
@@ -292,7 +292,7 @@ MARKUP = """<｜DSML｜function_calls>
 
 
 def rules_broken(case):
-    return [finding.rule for finding in read(case.exchange).findings]
+    return [finding.rule for finding in analyze(case.exchange).findings]
 
 
 @pytest.mark.parametrize(("rule", "case"), FAULTS, ids=[rule for rule, _ in FAULTS])
@@ -315,29 +315,29 @@ def test_markup_is_found_across_deltas(marker):
 
 
 def test_a_finding_names_the_event_the_field_and_both_values():
-    (finding,) = read(chat.sub('" there"', "7").exchange).findings
+    (finding,) = analyze(chat.sub('" there"', "7").exchange).findings
     assert finding.message == "event 3, choices[].delta.content: expected a string or null, got 7"
 
 
 def test_text_inside_a_reasoning_item_is_not_the_answer():
     inside = '"summary":[],"content":[{"type":"output_text","text":"Hm.","annotations":[]}]'
     case = sample("responses", stream=False, says={"thoughts": [THOUGHT]}).sub(r'"summary":\[.*?\]', inside)
-    choice = read(case.exchange).reply.first
+    choice = analyze(case.exchange).reply.first
     assert (choice.reasoning, choice.text) == ("Hm.", "Hello there, my friend.")
 
 
 def test_calls_without_an_index_or_an_id_are_told_apart_by_their_call_id():
     case = calling("responses", [OSLO, LIMA]).sub(r'"output_index":\d,|"id":"fc_r1\d",', "")
     closing_late = case.frames(lambda f: sorted(f, key=lambda x: ("item.done" in x) + 2 * ("response.completed" in x)))
-    reading = read(closing_late.exchange)
-    assert [finding.field for finding in reading.findings if finding.level == "must"] == ["output_index"]
-    assert reading.reply.calls == [OSLO, LIMA]
+    analysis = analyze(closing_late.exchange)
+    assert [finding.field for finding in analysis.findings if finding.level == "must"] == ["output_index"]
+    assert analysis.reply.calls == [OSLO, LIMA]
 
 
 def test_what_can_be_read_is_read():
-    reading = read(responses.sub(r'"(output_index|content_index|sequence_number)":\d+,', "").exchange)
-    assert reading.reply.text == "Hello there, my friend."
-    assert reading.reply.usage == Usage(9, 6)
+    analysis = analyze(responses.sub(r'"(output_index|content_index|sequence_number)":\d+,', "").exchange)
+    assert analysis.reply.text == "Hello there, my friend."
+    assert analysis.reply.usage == Usage(9, 6)
 
 
 @pytest.mark.parametrize(
@@ -346,7 +346,7 @@ def test_what_can_be_read_is_read():
 )
 def test_json_that_closes_on_the_last_allowed_token_is_held_to_its_schema(text, schema, rules):
     cut = sample(says={"text": text, "finish": "length"}, json=True, schema=schema, max_tokens=6)
-    assert [finding.rule for finding in read(cut.exchange).findings] == rules
+    assert [finding.rule for finding in analyze(cut.exchange).findings] == rules
 
 
 @pytest.mark.parametrize("api", APIS)
@@ -365,22 +365,22 @@ def test_a_call_that_vertex_streams_in_pieces_is_put_together():
         piece("$.days[1]", nullValue="NULL_VALUE"),
         piece("$.wet", boolValue=False),
     ]
-    reading = read(vertex_call(*pieces, {}).exchange)
-    assert reading.findings == []
-    assert [json.loads(call.arguments) for call in reading.reply.calls] == [
+    analysis = analyze(vertex_call(*pieces, {}).exchange)
+    assert analysis.findings == []
+    assert [json.loads(call.arguments) for call in analysis.reply.calls] == [
         {"city": "Oslo", "days": [{"from": 1}, None], "wet": False}
     ]
 
 
 def test_a_last_event_under_the_wrong_name_is_blamed_on_its_name():
     cut = sample("responses", says={"finish": "length"}, max_tokens=6).sub("response.incomplete", "response.completed")
-    (finding,) = read(cut.exchange).findings
+    (finding,) = analyze(cut.exchange).findings
     assert finding.message.endswith(
         'expected "incomplete" to come in response.incomplete, got it in response.completed'
     )
 
 
 def test_what_follows_from_a_fault_is_kept_apart_from_it():
-    reading = read(chat.frames(half).exchange)
-    assert [finding.rule for finding in reading.findings] == ["stream.cut"]
-    assert "usage.missing" in [finding.rule for finding in reading.consequences]
+    analysis = analyze(chat.frames(half).exchange)
+    assert [finding.rule for finding in analysis.findings] == ["stream.cut"]
+    assert "usage.missing" in [finding.rule for finding in analysis.consequences]

@@ -9,7 +9,7 @@ import msgspec
 from llmaccept.errors import CannotRun
 from llmaccept.targets.mask import Mask, printable
 from llmaccept.userfiles import read_json
-from llmaccept.wire.analyze import Reading, read
+from llmaccept.wire.analyze import Analysis, analyze
 from llmaccept.wire.model.exchange import SavedExchange
 
 
@@ -21,29 +21,29 @@ def main(files: tuple[Path, ...], strict: bool, as_json: bool) -> int:
     status = 0
     for path in paths:
         try:
-            reading = read(read_json(path, SavedExchange).opened())
+            analysis = analyze(read_json(path, SavedExchange).opened())
         except (CannotRun, ValueError) as error:
             print(printable(f"Error: not an exchange file. {error}"), file=sys.stderr)
             status = 2
             continue
-        _show(path, reading, as_json)
-        status = max(status, any(strict or finding.level == "must" for finding in reading.findings))
+        _show(path, analysis, as_json)
+        status = max(status, any(strict or finding.level == "must" for finding in analysis.findings))
     return int(status)
 
 
-def _show(path: Path, reading: Reading, as_json: bool) -> None:
-    api, mask = reading.api and reading.api.name, Mask()
-    if reading.findings:
-        mask.add_credentials(reading.exchange.request)
+def _show(path: Path, analysis: Analysis, as_json: bool) -> None:
+    api, mask = analysis.api and analysis.api.name, Mask()
+    if analysis.findings:
+        mask.add_credentials(analysis.exchange.request)
     findings, consequences = (
         [{"rule": f.rule, "level": f.level, "message": mask.text(f.message)} for f in each]
-        for each in (reading.findings, reading.consequences)
+        for each in (analysis.findings, analysis.consequences)
     )
     if as_json:
-        line = {"file": printable(str(path)), "api": api, "status": reading.status, "findings": findings}
+        line = {"file": printable(str(path)), "api": api, "status": analysis.status, "findings": findings}
         print(msgspec.json.encode(line | {"consequences": consequences}).decode())
         return
-    failure = f", a failed request (status {reading.status})" if reading.refusal else ""
+    failure = f", a failed request (status {analysis.status})" if analysis.refusal else ""
     print(printable(f"{path}: {api or 'a route of no API'}{failure}{'' if findings else ', no finding'}"))
     for finding in findings:
         print("  {level:6} {rule}: {message}".format(**finding))

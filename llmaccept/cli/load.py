@@ -27,7 +27,7 @@ from llmaccept.report.terminal import progress, say
 from llmaccept.targets.bundled import MOCK_NAME, connected
 from llmaccept.targets.file import Naming, Target
 from llmaccept.targets.server import Server
-from llmaccept.wire.analyze import Reading
+from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.model.exchange import Exchange, Request, encode_exchange
 
 _DEFAULT_REQUESTS, _DEFAULT_IN_FLIGHT = 20, 256
@@ -171,11 +171,11 @@ class _Measurement:
             self.report.gave_up |= self.unanswered > 1 and now - self.last_answer > _GIVE_UP_SECONDS
         return exchange
 
-    def _take(self, reading: Reading) -> str:
-        fault = timed_fault(reading)
-        self.report.add(reading, fault)
+    def _take(self, analysis: Analysis) -> str:
+        fault = timed_fault(analysis)
+        self.report.add(analysis, fault)
         if (folder := self.saved) and not folder.write_error:
-            masked = self.server.mask.exchange(reading.exchange, reading.reply, is_error=fault is not None)
+            masked = self.server.mask.exchange(analysis.exchange, analysis.reply, is_error=fault is not None)
             started = masked.timing.started_unix_ns if masked.timing else 0
             folder.write(folder.root / f"{started}-{self.report.tally.requests}.json", encode_exchange(masked))
         return "errors" if fault else "answered"

@@ -15,7 +15,7 @@ from llmaccept.report.folder import Folder
 from llmaccept.targets.file import Target
 from llmaccept.targets.server import Server
 from llmaccept.userfiles import read_json
-from llmaccept.wire.analyze import Reading, parse_request
+from llmaccept.wire.analyze import Analysis, parse_request
 from llmaccept.wire.api import Api
 from llmaccept.wire.apis import Route, find_route
 from llmaccept.wire.checks.markup import MARKUP, generated_texts, leaks
@@ -51,9 +51,9 @@ def main(
     names = {id(each): f"run_{index:03d}" for index, each in enumerate(requests)}
     clean: list[bool] = []
 
-    def take(reading: Reading) -> None:
-        line = _record(names[id(reading.exchange.request)], reading, server, folder)
-        clean.append(not (reading.fault or line["first_marker_excerpt"]))
+    def take(analysis: Analysis) -> None:
+        line = _record(names[id(analysis.exchange.request)], analysis, server, folder)
+        clean.append(not (analysis.fault or line["first_marker_excerpt"]))
         print(json.dumps(line, ensure_ascii=False), flush=True)
 
     async def replay() -> None:
@@ -111,10 +111,10 @@ def _describe(api: Api, request: Request) -> Json:
     }
 
 
-def _record(name: str, reading: Reading, server: Server, folder: Folder) -> Json:
+def _record(name: str, analysis: Analysis, server: Server, folder: Folder) -> Json:
     """Write a run's files, and return its line."""
-    mask, reply, timing = server.mask, reading.reply, reading.timing
-    masked = mask.exchange(reading.exchange, reply, is_error=bool(reading.refusal or reading.spoiled_by))
+    mask, reply, timing = server.mask, analysis.reply, analysis.timing
+    masked = mask.exchange(analysis.exchange, reply, is_error=bool(analysis.refusal or analysis.unreadable))
     raw, text = masked.response.body.decode(errors="replace"), reply.first.reasoning + reply.text
     folder.write(folder.root / f"{name}.raw.txt", masked.response.body)
     folder.write(folder.root / f"{name}.text.txt", mask.data(text.encode()))
@@ -124,12 +124,12 @@ def _record(name: str, reading: Reading, server: Server, folder: Folder) -> Json
     # DSML counts even if the payload quotes it: a captured incident often holds an earlier leak in its history.
     found = MARKUP.finditer(written)
     dsml = [match for match in found if "DSML" in match[0]]
-    at = next((match.start() for match in dsml or leaks(written, reading.prompt)), None)
+    at = next((match.start() for match in dsml or leaks(written, analysis.prompt)), None)
     error = (
-        f"HTTP {reading.status}"
-        if reading.status >= 300
-        else reading.fault
-        if reading.refusal or reading.spoiled_by
+        f"HTTP {analysis.status}"
+        if analysis.status >= 300
+        else analysis.fault
+        if analysis.refusal or analysis.unreadable
         else ""
     )
     return {
@@ -143,7 +143,7 @@ def _record(name: str, reading: Reading, server: Server, folder: Folder) -> Json
         "first_marker_excerpt": ""
         if at is None
         else mask.text(written[max(0, at - _EXCERPT) : at + _EXCERPT].replace("\n", "\\n")),
-        "findings": [{"rule": f.rule, "level": f.level, "message": mask.text(f.message)} for f in reading.findings],
+        "findings": [{"rule": f.rule, "level": f.level, "message": mask.text(f.message)} for f in analysis.findings],
         "latency": {name: round(value, 3) for name in FIGURES if (value := getattr(timing, name, None)) is not None},
         "output_tokens": timing.tokens,
     }

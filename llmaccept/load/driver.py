@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from time import monotonic_ns
 
-from llmaccept.wire.analyze import Reading, read_in_slices
+from llmaccept.wire.analyze import Analysis, analyze_in_slices
 from llmaccept.wire.apis import Route
 from llmaccept.wire.model.exchange import Exchange, Request
 from llmaccept.wire.timing import Tokenizer
@@ -29,7 +29,7 @@ async def drive(
     send: Send,
     requests: Iterable[Request],
     pace: Pace,
-    take: Callable[[Reading], None],
+    take: Callable[[Analysis], None],
     tokenizer: Tokenizer | None = None,
     route: Route | None = None,
 ) -> None:
@@ -37,17 +37,17 @@ async def drive(
     backlog = _Backlog(2 * pace.concurrency, take, tokenizer, route)
     try:
         async with asyncio.TaskGroup() as tasks:
-            reading = tasks.create_task(backlog.read_as_they_come())
+            analyzing = tasks.create_task(backlog.analyze_as_they_come())
             await _send_all(send, requests, pace, backlog.waiting)
             await backlog.waiting.join()
-            reading.cancel()
+            analyzing.cancel()
     except ExceptionGroup as group:
         error: Exception = group
         while isinstance(error, ExceptionGroup):
             error = error.exceptions[0]
         raise error from None
     finally:
-        backlog.read_the_rest()
+        backlog.analyze_the_rest()
 
 
 async def _send_all(send: Send, requests: Iterable[Request], pace: Pace, finished: asyncio.Queue[Exchange]) -> None:
@@ -78,7 +78,7 @@ class _Backlog:
     """Finished exchanges. They are read in slices, so that the loop keeps timing the streams that are still open."""
 
     def __init__(
-        self, size: int, take: Callable[[Reading], None], tokenizer: Tokenizer | None, route: Route | None
+        self, size: int, take: Callable[[Analysis], None], tokenizer: Tokenizer | None, route: Route | None
     ) -> None:
         self.waiting: asyncio.Queue[Exchange] = asyncio.Queue(size)
         self._take = take
@@ -86,22 +86,22 @@ class _Backlog:
         self._route = route
         self._under_way: Iterator[None] = iter(())
 
-    async def read_as_they_come(self) -> None:
+    async def analyze_as_they_come(self) -> None:
         while True:
             self._under_way = self._slices(await self.waiting.get())
             for _ in self._under_way:
                 await asyncio.sleep(0)
             await asyncio.sleep(0)
 
-    def read_the_rest(self) -> None:
+    def analyze_the_rest(self) -> None:
         deque(self._under_way, maxlen=0)
         while not self.waiting.empty():
             deque(self._slices(self.waiting.get_nowait()), maxlen=0)
 
     def _slices(self, exchange: Exchange) -> Iterator[None]:
-        reading = Reading(exchange)
-        yield from read_in_slices(reading, self._tokenizer, self._route)
-        self._take(reading)
+        analysis = Analysis(exchange)
+        yield from analyze_in_slices(analysis, self._tokenizer, self._route)
+        self._take(analysis)
         self.waiting.task_done()
 
 

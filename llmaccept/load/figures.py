@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from llmaccept.wire.analyze import Reading
+from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.timing import MS, Timing
 
 
@@ -117,24 +117,24 @@ def _gap_intervals(timing: Timing) -> list[Interval]:
     ]
 
 
-def has_no_token(reading: Reading) -> bool:
-    if reading.prompt.stream:
-        return reading.timing.ttft_ms is None
-    if reading.action != "generate":
-        return not reading.timing.tokens
-    return not any(each.text or each.reasoning or each.calls or each.refusal for each in reading.reply.choices)
+def has_no_token(analysis: Analysis) -> bool:
+    if analysis.prompt.stream:
+        return analysis.timing.ttft_ms is None
+    if analysis.action != "generate":
+        return not analysis.timing.tokens
+    return not any(each.text or each.reasoning or each.calls or each.refusal for each in analysis.reply.choices)
 
 
-def is_filtered(reading: Reading) -> bool:
+def is_filtered(analysis: Analysis) -> bool:
     """As when a guardrail cannot keep up, and turns requests away with status 200."""
-    return reading.reply.first.finish == "filter"
+    return analysis.reply.first.finish == "filter"
 
 
-def timed_fault(reading: Reading) -> str | None:
+def timed_fault(analysis: Analysis) -> str | None:
     """Why a timed request does not count. A fast wrong answer is an error, and so is none."""
-    if is_filtered(reading) and not reading.fault:
+    if is_filtered(analysis) and not analysis.fault:
         return "a filter ended the reply"
-    return reading.fault or ("the reply holds no token" if has_no_token(reading) else None)
+    return analysis.fault or ("the reply holds no token" if has_no_token(analysis) else None)
 
 
 class Tally:
@@ -152,10 +152,10 @@ class Tally:
         self.clock = ""
         self.figures = {name: Distribution(0.01 if name == "gap_ms" else 0.001) for name in FIGURES}
 
-    def add(self, reading: Reading, fault: str | None) -> None:
+    def add(self, analysis: Analysis, fault: str | None) -> None:
         self.requests += 1
-        self.warnings.update({finding.rule for finding in reading.findings if finding.level == "should"})
-        if reading.exchange.ending == "exhausted":
+        self.warnings.update({finding.rule for finding in analysis.findings if finding.level == "should"})
+        if analysis.exchange.ending == "exhausted":
             self.client_errors += 1
         elif fault:
             self.errors += 1
@@ -164,8 +164,8 @@ class Tally:
                 self.causes[cause] += 1
                 self.examples.setdefault(cause, fault)
         else:
-            self.input_tokens += max(0, reading.reply.usage.input) if reading.reply.usage else 0
-            self._add_timing(reading.timing)
+            self.input_tokens += max(0, analysis.reply.usage.input) if analysis.reply.usage else 0
+            self._add_timing(analysis.timing)
 
     def _add_timing(self, timing: Timing) -> None:
         self.clock = timing.clock

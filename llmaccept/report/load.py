@@ -8,7 +8,7 @@ from llmaccept.load.figures import FIGURES, Tally
 from llmaccept.quantities import counted
 from llmaccept.report import plots
 from llmaccept.targets.mask import Mask
-from llmaccept.wire.analyze import Reading
+from llmaccept.wire.analyze import Analysis
 
 PERCENTILES = (50, 95, 99)
 _BUDGETED = 95  # the percentile that a budget holds for
@@ -49,9 +49,9 @@ class LoadReport:
             return f"{opening} lies between {' and '.join(map(plots.rounded, values.bounds(_BUDGETED)))} ms."
         return f"{opening} is {plots.rounded(values.percentile(_BUDGETED) or 0)} ms."
 
-    def add(self, reading: Reading, fault: str | None) -> None:
-        self.tally.add(reading, fault)
-        within = all((getattr(reading.timing, name) or 0) <= most for name, most in self.budgets.items())
+    def add(self, analysis: Analysis, fault: str | None) -> None:
+        self.tally.add(analysis, fault)
+        within = all((getattr(analysis.timing, name) or 0) <= most for name, most in self.budgets.items())
         self.good += within and not fault
 
     def per_second(self, count: int) -> float:

@@ -8,7 +8,7 @@ from llmaccept.targets.api_probes import try_apis
 from llmaccept.targets.probe_http import call
 from llmaccept.targets.prober import worked
 from llmaccept.targets.server import Server
-from llmaccept.wire.analyze import Reading
+from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.api import Api
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.fields import get_field
@@ -29,45 +29,45 @@ def discover(server: Server, first_api_only: bool = False) -> None:
         return
     apis = [APIS[name] for name in server.apis] or [api for api in APIS.values() if api.probed]
     probes = try_apis(server, apis, first_api_only)
-    if not declared and all(each.reading.status == 404 for each in probes) and not server.bare_paths:
+    if not declared and all(each.analysis.status == 404 for each in probes) and not server.bare_paths:
         server.bare_paths = True
         probes = try_apis(server, apis, first_api_only)
-    working = [each for each in probes if worked(each.reading)]
+    working = [each for each in probes if worked(each.analysis)]
     for each in probes:
         each.try_other_key_headers(working)
-    readings = [each.reading for each in probes]
+    analyses = [each.analysis for each in probes]
     if declared:
-        if all(reading.status in (401, 403) for reading in (*readings, listing)):
-            raise _nothing_works(server, readings[0])
+        if all(analysis.status in (401, 403) for analysis in (*analyses, listing)):
+            raise _nothing_works(server, analyses[0])
         return
-    control = next((each for each in probes if worked(each.reading)), None)
+    control = next((each for each in probes if worked(each.analysis)), None)
     server.apis = [each.api.name for each in probes if each.is_present(control)]
-    if not server.apis or not any(reading.status >= 500 or reading.status == 200 for reading in readings):
-        raise _nothing_works(server, next((each for each in readings if each.status != 404), readings[0]))
+    if not server.apis or not any(analysis.status >= 500 or analysis.status == 200 for analysis in analyses):
+        raise _nothing_works(server, next((each for each in analyses if each.status != 404), analyses[0]))
 
 
-def _list_models(server: Server, api: Api) -> Reading:
+def _list_models(server: Server, api: Api) -> Analysis:
     return call(server, server.addressed(api, Request("GET", f"{api.base}/models")), waits=0)
 
 
-def _wait_until_ready(server: Server) -> Reading:
+def _wait_until_ready(server: Server) -> Analysis:
     """Ready is any answer but 503 from the model list. /health is costly on some gateways."""
     started, patience = time.monotonic(), server.target.ready_timeout
     while True:
-        reading = _list_models(server, APIS["chat"])
-        if reading.status not in (0, 503):
-            return reading
-        loading, trouble = reading.status == 503, reading.exchange.trouble
+        analysis = _list_models(server, APIS["chat"])
+        if analysis.status not in (0, 503):
+            return analysis
+        loading, trouble = analysis.status == 503, analysis.exchange.trouble
         limit = patience if patience is not None else _WAIT_FOR_LOADING if loading else _WAIT_FOR_START
         hopeless = "certificate" in trouble or "TLS" in trouble
         if hopeless or time.monotonic() - started >= limit:
             advice = ' Name the CA in the target\'s "ca_file".' if "certificate" in trouble else ""
             waited = "" if hopeless else f" after {time.monotonic() - started:.0f} s"
-            raise CannotRun(f"The server cannot be reached{waited}: {reading.refusal or trouble}.{advice}")
+            raise CannotRun(f"The server cannot be reached{waited}: {analysis.refusal or trouble}.{advice}")
         time.sleep(0.25)
 
 
-def _choose_model(server: Server, listing: Reading) -> None:
+def _choose_model(server: Server, listing: Analysis) -> None:
     first = listing
     if not server.model and listing.status == 404 and not server.bare_paths:
         server.bare_paths = True
@@ -95,9 +95,9 @@ def _choose_model(server: Server, listing: Reading) -> None:
             )
 
 
-def _nothing_works(server: Server, reading: Reading) -> CannotRun:
-    if reading.status in (401, 403):
+def _nothing_works(server: Server, analysis: Analysis) -> CannotRun:
+    if analysis.status in (401, 403):
         cause = f"refuses the key in {server.key_variable}" if server.key else f"wants a key in {server.key_variable}"
-        return CannotRun(f"The server {cause} ({reading.refusal}).")
+        return CannotRun(f"The server {cause} ({analysis.refusal}).")
     asked = f' for the model "{server.model}"' if server.model else ""
-    return CannotRun(f"The server answers no request{asked}. It gave {reading.fault or f'status {reading.status}'}.")
+    return CannotRun(f"The server answers no request{asked}. It gave {analysis.fault or f'status {analysis.status}'}.")

@@ -10,22 +10,22 @@ from llmaccept.client.endpoint import Endpoint
 from llmaccept.client.failures import describe_failure
 from llmaccept.client.retry_after import MAX_WAITS, asked_wait
 from llmaccept.targets.server import Server
-from llmaccept.wire.analyze import Reading, read
+from llmaccept.wire.analyze import Analysis, analyze
 from llmaccept.wire.model.exchange import Exchange, Request, Response
 
 _MAX_BYTES = 16 << 20
 
 
-def call(server: Server, request: Request, waits: int = MAX_WAITS) -> Reading:
+def call(server: Server, request: Request, waits: int = MAX_WAITS) -> Analysis:
     exchange = _fetch(server.endpoint, request)
     server.probe_requests += 1
     if waits and (seconds := asked_wait(exchange.response)) is not None:
         time.sleep(seconds)
         return call(server, request, waits - 1)
-    reading = read(exchange)
-    if usage := reading.reply.usage:
+    analysis = analyze(exchange)
+    if usage := analysis.reply.usage:
         server.probe_tokens += max(0, usage.input) + max(0, usage.output)
-    return reading
+    return analysis
 
 
 def _fetch(endpoint: Endpoint, request: Request) -> Exchange:

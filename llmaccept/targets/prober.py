@@ -6,7 +6,7 @@ import time
 from llmaccept.targets.gaps import SUBJECTS, Cause, Gap, Probe
 from llmaccept.targets.probe_http import call
 from llmaccept.targets.server import Server
-from llmaccept.wire.analyze import Reading
+from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.api import Api
 from llmaccept.wire.checks.http import media_type
 from llmaccept.wire.model.exchange import Request, encode_exchange
@@ -22,27 +22,27 @@ class Lacking(Exception):
         self.cause = cause
 
 
-def worked(reading: Reading) -> bool:
-    return reading.status == 200 and not reading.spoiled_by and not reading.refusal
+def worked(analysis: Analysis) -> bool:
+    return analysis.status == 200 and not analysis.unreadable and not analysis.refusal
 
 
-def is_page(reading: Reading) -> bool:
+def is_page(analysis: Analysis) -> bool:
     """Some servers answer any path that they lack with their web page."""
-    return 0 < reading.status < 400 and media_type(reading.exchange.response) == "text/html"
+    return 0 < analysis.status < 400 and media_type(analysis.exchange.response) == "text/html"
 
 
-def says_unsupported(reading: Reading) -> bool:
-    return reading.status == 501 or (reading.status == 500 and bool(_UNSUPPORTED.search(reading.reply.error or "")))
+def says_unsupported(analysis: Analysis) -> bool:
+    return analysis.status == 501 or (analysis.status == 500 and bool(_UNSUPPORTED.search(analysis.reply.error or "")))
 
 
-def refused(reading: Reading) -> bool:
+def refused(analysis: Analysis) -> bool:
     """A 401 or a 5xx is a failure and no refusal, so the scenarios run and show it."""
-    blames_request = 400 <= reading.status < 500 and reading.status not in (401, *_BUSY_STATUSES)
-    return blames_request or says_unsupported(reading) or is_page(reading)
+    blames_request = 400 <= analysis.status < 500 and analysis.status not in (401, *_BUSY_STATUSES)
+    return blames_request or says_unsupported(analysis) or is_page(analysis)
 
 
-def describe(reading: Reading) -> str:
-    return "a web page came" if is_page(reading) else reading.fault or f"status {reading.status}"
+def describe(analysis: Analysis) -> str:
+    return "a web page came" if is_page(analysis) else analysis.fault or f"status {analysis.status}"
 
 
 class Prober:
@@ -52,38 +52,38 @@ class Prober:
         self.server = server
         self.api = api
         self.subject = subject
-        self.readings: list[Reading] = []
+        self.analyses: list[Analysis] = []
 
-    def send(self, request: Request) -> Reading:
-        self.readings.append(call(self.server, request))
-        return self.readings[-1]
+    def send(self, request: Request) -> Analysis:
+        self.analyses.append(call(self.server, request))
+        return self.analyses[-1]
 
-    def answer(self, request: Request) -> Reading:
+    def answer(self, request: Request) -> Analysis:
         """Raises Lacking if the server is too busy or too slow to give one."""
-        reading = self.send(request)
-        if reading.status in _BUSY_STATUSES:
+        analysis = self.send(request)
+        if analysis.status in _BUSY_STATUSES:
             time.sleep(_PAUSE_SECONDS)
-            reading = self.send(request)
-        if reading.status in _BUSY_STATUSES or reading.exchange.ending == "timeout":
-            raise Lacking("no answer", describe(reading))
-        return reading
+            analysis = self.send(request)
+        if analysis.status in _BUSY_STATUSES or analysis.exchange.ending == "timeout":
+            raise Lacking("no answer", describe(analysis))
+        return analysis
 
-    def control(self, request: Request) -> Reading:
-        if not worked(reading := self.answer(request)):
-            raise Lacking("no answer", f"its control got {describe(reading)}")
-        return reading
+    def control(self, request: Request) -> Analysis:
+        if not worked(analysis := self.answer(request)):
+            raise Lacking("no answer", f"its control got {describe(analysis)}")
+        return analysis
 
-    def twice_if_refused(self, request: Request, control: Request) -> Reading:
-        if not refused(reading := self.answer(request)):
-            return reading
+    def twice_if_refused(self, request: Request, control: Request) -> Analysis:
+        if not refused(analysis := self.answer(request)):
+            return analysis
         self.control(control)
         return self.answer(request)
 
     def conclude(self, lacking: Lacking | None, what: str = "") -> Probe:
         """Keeps the probe, and its exchanges as evidence."""
         server, probe = self.server, Probe(self.api.name, self.subject)
-        for number, reading in enumerate(self.readings, 1):
-            masked = server.mask.exchange(reading.exchange, reading.reply, is_error=reading.fault is not None)
+        for number, analysis in enumerate(self.analyses, 1):
+            masked = server.mask.exchange(analysis.exchange, analysis.reply, is_error=analysis.fault is not None)
             probe.evidence.append(f"probe-{probe.api}-{probe.subject}-{number}")
             server.probe_exchanges[probe.evidence[-1]] = encode_exchange(masked)
         if lacking:

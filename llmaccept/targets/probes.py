@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from llmaccept.targets.gaps import Gap, Probe
 from llmaccept.targets.prober import Lacking, Prober, describe, refused, worked
 from llmaccept.targets.server import Server
-from llmaccept.wire.analyze import Reading, parse_request
+from llmaccept.wire.analyze import Analysis, parse_request
 from llmaccept.wire.api import Api, EmbeddingRequest
 from llmaccept.wire.fields import MISSING, get_field, with_field
 from llmaccept.wire.findings import Findings
@@ -122,21 +122,21 @@ def _probe_setting(prober: Prober) -> None:
     if asking.reasoning:
         plain.max_tokens = asking.max_tokens = 16 + server.allowance_for(asking)
     control, request = server.generation(api, plain), server.generation(api, asking)
-    reading = prober.twice_if_refused(request, control)
-    if refused(reading):
+    analysis = prober.twice_if_refused(request, control)
+    if refused(analysis):
         # A server that refuses only one field, or one mode, has the capability, and its scenarios will show the rest.
         simpler = () if capability == "images" else _simpler_requests(api, capability, request, control)
         streaming = server.generation(api, replace(asking, stream=True))
         if not any(_shows(capability, prober.answer(each)) for each in (*simpler, streaming)):
-            raise Lacking("refused", describe(reading))
-    elif capability == "reasoning" and worked(reading) and not reading.reply.first.reasoning:
+            raise Lacking("refused", describe(analysis))
+    elif capability == "reasoning" and worked(analysis) and not analysis.reply.first.reasoning:
         streamed = prober.answer(server.generation(api, replace(asking, stream=True)))
         if worked(streamed) and not streamed.reply.first.reasoning:
             raise Lacking("none shown", "its replies show none")
 
 
-def _shows(capability: str, reading: Reading) -> bool:
-    return worked(reading) and not reading.fault and (capability != "reasoning" or reading.reply.reasoned)
+def _shows(capability: str, analysis: Analysis) -> bool:
+    return worked(analysis) and not analysis.fault and (capability != "reasoning" or analysis.reply.reasoned)
 
 
 def _simpler_requests(api: Api, capability: str, request: Request, control: Request) -> Iterator[Request]:
@@ -164,13 +164,13 @@ def _probe_cors(prober: Prober) -> None:
     from_a_page = replace(control, headers=control.headers | {"origin": server.target.origin})
     if _admits(prober.answer(preflight(server, api))):
         return
-    reading = prober.twice_if_refused(from_a_page, control)
-    if not _admits(reading) and (worked(reading) or refused(reading)):
+    analysis = prober.twice_if_refused(from_a_page, control)
+    if not _admits(analysis) and (worked(analysis) or refused(analysis)):
         raise Lacking("none shown", "no such header came")
 
 
-def _admits(reading: Reading) -> bool:
-    return bool(reading.exchange.response.header("access-control-allow-origin"))
+def _admits(analysis: Analysis) -> bool:
+    return bool(analysis.exchange.response.header("access-control-allow-origin"))
 
 
 def _probe_route(prober: Prober) -> None:
@@ -189,5 +189,5 @@ def _probe_route(prober: Prober) -> None:
             request = server.addressed(api, api.vendor.embeddings.spell(asked))
         case subject:
             request = server.addressed(api, Request("GET", "/health" if subject == "health" else f"{api.base}/models"))
-    if refused(reading := prober.twice_if_refused(request, control)):
-        raise Lacking("refused", describe(reading))
+    if refused(analysis := prober.twice_if_refused(request, control)):
+        raise Lacking("refused", describe(analysis))

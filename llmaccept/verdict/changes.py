@@ -44,7 +44,7 @@ class Trend:
     def describe(self) -> str:
         where, usual = f"({self.result.name}, {self.result.api})", f"{self.usual:,.1f} ms"
         if self.slower is None:
-            between = " and ".join(f"{reading:,.1f}" for reading in self.stat.interval)
+            between = " and ".join(f"{analysis:,.1f}" for analysis in self.stat.interval)
             return f"The client lagged, so the {self.title} lies between {between} ms, against {usual} {where}."
         times = f"{self.ratio:.1f} times" if self.ratio else "above"
         return f"The {self.title} is {times} the usual: {self.stat.p50:,.1f} ms against {usual} {where}."
@@ -86,7 +86,7 @@ def compare_latency(run: Run, nights: list[Night]) -> list[Trend]:
                 trend.usual = median(night.latency[name][0] for night in recent)
             if recent and figure in FLOORS:
                 worst = [night.worst_p50(name) for night in recent]
-                surely, perhaps = (_is_slower(reading, worst, FLOORS[figure]) for reading in stat.interval)
+                surely, perhaps = (_is_slower(analysis, worst, FLOORS[figure]) for analysis in stat.interval)
                 trend.slower = surely or (None if perhaps else False)
             trends.append(trend)
     return trends

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from llmaccept.wire.analyze import Reading
+from llmaccept.wire.analyze import Analysis
 
 ANSWERS, FORCED_CALLS, CHOSEN_CALLS = "answers", "forced_calls", "chosen_calls"
 
@@ -25,9 +25,9 @@ EXERCISES = {
 }
 
 
-def exercises(reading: Reading) -> Iterator[tuple[str, bool]]:
+def exercises(analysis: Analysis) -> Iterator[tuple[str, bool]]:
     """Each that the request tries, and whether it worked."""
-    prompt, reply = reading.prompt, reading.reply
+    prompt, reply = analysis.prompt, analysis.reply
     choices = [choice for choice in reply.choices if choice.finish != "filter"]
     answered = any(choice.calls or choice.text.strip() for choice in choices)
     yield ANSWERS, answered

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from llmaccept.wire.api import Action, Api
 from llmaccept.wire.apis import Route, find_route
-from llmaccept.wire.checks.http import check_transport, media_type, read_refusal
+from llmaccept.wire.checks.http import check_error_response, check_transport, media_type
 from llmaccept.wire.checks.reply import check_reply, check_text
-from llmaccept.wire.decoder import Reader, error_message
+from llmaccept.wire.decoder import Decoder, error_message
 from llmaccept.wire.findings import Finding, Findings, quote
 from llmaccept.wire.model.exchange import Exchange, Json, Request
 from llmaccept.wire.model.prompt import Prompt
@@ -17,7 +17,7 @@ from llmaccept.wire.model.reply import Reply
 from llmaccept.wire.rules import RULES
 from llmaccept.wire.schema import schema_flaw
 from llmaccept.wire.shape import parse_json, parse_object
-from llmaccept.wire.side_routes import read_side_route
+from llmaccept.wire.side_routes import decode_side_route
 from llmaccept.wire.sse import split_array, split_events
 from llmaccept.wire.timing import Marks, Timing, Tokenizer, measure
 
@@ -28,7 +28,7 @@ _FIRST_CHARACTER = re.compile(rb"\s*(.?)")
 
 
 @dataclass(slots=True)
-class Reading:
+class Analysis:
     exchange: Exchange
     api: Api | None = None
     action: Action | None = None
@@ -43,7 +43,7 @@ class Reading:
         return self.exchange.response.status
 
     @property
-    def spoiled_by(self) -> Finding | None:
+    def unreadable(self) -> Finding | None:
         """The fault that kept the reply from being read whole."""
         return next((finding for finding in self.findings if RULES[finding.rule].spoils), None)
 
@@ -62,53 +62,53 @@ class Reading:
         """Why a client has no right answer, in one line."""
         if self.exchange.ending == "exhausted":
             return self.exchange.trouble
-        must = self.spoiled_by or next((finding for finding in self.findings if finding.level == "must"), None)
-        if self.refusal and not self.spoiled_by:
+        must = self.unreadable or next((finding for finding in self.findings if finding.level == "must"), None)
+        if self.refusal and not self.unreadable:
             return self.refusal
         return f"{must.rule}: {must.message}" if must else None
 
 
-def read(exchange: Exchange, tokenizer: Tokenizer | None = None, route: Route | None = None) -> Reading:
-    reading = Reading(exchange)
-    for _ in read_in_slices(reading, tokenizer, route):
+def analyze(exchange: Exchange, tokenizer: Tokenizer | None = None, route: Route | None = None) -> Analysis:
+    analysis = Analysis(exchange)
+    for _ in analyze_in_slices(analysis, tokenizer, route):
         pass
-    return reading
+    return analysis
 
 
-def read_in_slices(
-    reading: Reading, tokenizer: Tokenizer | None = None, route: Route | None = None
+def analyze_in_slices(
+    analysis: Analysis, tokenizer: Tokenizer | None = None, route: Route | None = None
 ) -> Generator[None, None, None]:
     """Fill in a reading, pausing often, so that an event loop can keep timing other streams."""
-    exchange, findings, marks = reading.exchange, Findings(), Marks()
+    exchange, findings, marks = analysis.exchange, Findings(), Marks()
     request, response = exchange.request, exchange.response
     route = route or find_route(request)
-    reading.api, reading.action = (route.api, route.action) if route else (None, None)
+    analysis.api, analysis.action = (route.api, route.action) if route else (None, None)
     flaws = Findings()
     if route and route.action in ("generate", "count") and request.method == "POST":
-        reading.prompt = parse_request(route.api, request, flaws)
+        analysis.prompt = parse_request(route.api, request, flaws)
     check_transport(exchange, findings)
     if response.status >= 400:
         judged = route and request.method not in ("OPTIONS", "HEAD")
         vendor = route.api.vendor if route and judged else None
         if response.status >= 500:
-            check_schemas(reading.prompt, flaws)
-        reading.reply.error = read_refusal(response, vendor, flaws.settled(), findings)
+            check_schemas(analysis.prompt, flaws)
+        analysis.reply.error = check_error_response(response, vendor, flaws.settled(), findings)
     elif route and 200 <= response.status < 300 and request.method in ("GET", "POST"):
         body = _clean_body(exchange, findings)
         if route.action == "generate":
-            yield from _read_generation(reading, route.api, body, marks, findings)
-            if not reading.prompt.turns and not reading.prompt.previous_id and flaws.settled():
+            yield from _decode_generation(analysis, route.api, body, marks, findings)
+            if not analysis.prompt.turns and not analysis.prompt.previous_id and flaws.settled():
                 findings.add("error.bad-request-accepted", "status", f"400 ({flaws.settled()[0].message})", "200")
-        elif (value := _whole_body(reading, body, findings)) is not None:
-            reading.reply = read_side_route(route, request, value, findings)
-    reading.timing = timing = measure(exchange.timing, marks, reading.reply, tokenizer)
+        elif (value := _whole_body(analysis, body, findings)) is not None:
+            analysis.reply = decode_side_route(route, request, value, findings)
+    analysis.timing = timing = measure(exchange.timing, marks, analysis.reply, tokenizer)
     if (wait := timing.linger_ms[0]) > LINGER_MS:
         findings.add("stream.lingers", "", "the end of the body", f"an open connection for {wait:.0f} ms more")
-    reading.findings = findings.settled()
+    analysis.findings = findings.settled()
     if exchange.ending in ("left", "exhausted"):
-        reading.findings = [finding for finding in reading.findings if not RULES[finding.rule].needs_whole]
+        analysis.findings = [finding for finding in analysis.findings if not RULES[finding.rule].needs_whole]
     else:
-        reading.consequences = findings.consequences()
+        analysis.consequences = findings.consequences()
 
 
 def parse_request(api: Api, request: Request, flaws: Findings) -> Prompt:
@@ -139,7 +139,7 @@ def _clean_body(exchange: Exchange, findings: Findings) -> bytes:
     return body
 
 
-def _whole_body(reading: Reading, body: bytes, findings: Findings) -> Json | None:
+def _whole_body(analysis: Analysis, body: bytes, findings: Findings) -> Json | None:
     try:
         value = parse_json(body)
     except ValueError as error:
@@ -149,43 +149,43 @@ def _whole_body(reading: Reading, body: bytes, findings: Findings) -> Json | Non
         findings.add("http.not-json", "", "a JSON object", quote(body))
         return None
     if (value.get("error") and value.get("object") != "response") or value.get("object") == "error":
-        reading.reply.error = error_message(value) or quote(body)
+        analysis.reply.error = error_message(value) or quote(body)
         findings.add("error.status-200", "status", "an error status", f"200 with {quote(body)}")
         return None
-    _check_media_type(reading, "application/json", findings)
+    _check_media_type(analysis, "application/json", findings)
     return value
 
 
-def _check_media_type(reading: Reading, expected: str, findings: Findings) -> None:
-    if (got := media_type(reading.exchange.response)) != expected and not findings.has("http.mode"):
+def _check_media_type(analysis: Analysis, expected: str, findings: Findings) -> None:
+    if (got := media_type(analysis.exchange.response)) != expected and not findings.has("http.mode"):
         findings.add("http.content-type", "Content-Type", expected, quote(got))
 
 
-def _read_generation(
-    reading: Reading, api: Api, body: bytes, marks: Marks, findings: Findings
+def _decode_generation(
+    analysis: Analysis, api: Api, body: bytes, marks: Marks, findings: Findings
 ) -> Generator[None, None, None]:
     if body[:200].lstrip().startswith(b"<"):
         findings.add("http.not-json", "", "a reply of this API", f"a web page: {quote(body)}")
         return
-    prompt, array = reading.prompt, api.streams_array(reading.exchange.request)
+    prompt, array = analysis.prompt, api.streams_array(analysis.exchange.request)
     asked = "a JSON object" if not prompt.stream else "a JSON array" if array else "an event stream"
     came = _form(body, asked, api)
-    reader = api.reader(prompt, findings)
+    decoder = api.decoder(prompt, findings)
     if came != asked and not (came == "a JSON object" and b'"error"' in body[:40]):
         findings.add("http.mode", "", asked, came)
     if came == "a JSON object":
-        if (value := _whole_body(reading, body, findings)) is None:
+        if (value := _whole_body(analysis, body, findings)) is None:
             return
-        reader.whole(value)
+        decoder.whole(value)
     else:
-        _check_media_type(reading, "application/json" if came == "a JSON array" else "text/event-stream", findings)
-        yield from _read_stream(reader, api, body, came == "a JSON array", marks)
-    reading.reply = reader.reply
+        _check_media_type(analysis, "application/json" if came == "a JSON array" else "text/event-stream", findings)
+        yield from _decode_stream(decoder, api, body, came == "a JSON array", marks)
+    analysis.reply = decoder.reply
     templated = "history" in api.capabilities
-    if reader.reply.error is None and reading.exchange.ending == "complete":
-        check_reply(prompt, reader.reply, templated, findings)
+    if decoder.reply.error is None and analysis.exchange.ending == "complete":
+        check_reply(prompt, decoder.reply, templated, findings)
     else:
-        for choice in reader.reply.choices:
+        for choice in decoder.reply.choices:
             check_text(prompt, choice, templated, findings)
 
 
@@ -200,8 +200,8 @@ def _form(body: bytes, asked: str, api: Api) -> str:
     return "a JSON object" if first == b"{" and parse_object(body) is not None else asked
 
 
-def _read_stream(reader: Reader, api: Api, body: bytes, array: bool, marks: Marks) -> Generator[None, None, None]:
-    findings, event = reader.findings, reader.event
+def _decode_stream(decoder: Decoder, api: Api, body: bytes, array: bool, marks: Marks) -> Generator[None, None, None]:
+    findings, event = decoder.findings, decoder.event
     framing = split_array(body, findings) if array else split_events(body, api.vendor.dialect, findings)
     for number, name, data in framing.frames:
         findings.event = number
@@ -209,8 +209,8 @@ def _read_stream(reader: Reader, api: Api, body: bytes, array: bool, marks: Mark
         if not number % SLICE:
             yield
     findings.event = 0
-    reader.end()
+    decoder.end()
     ends = [0, *framing.ends()]
-    marks.tokens = [ends[number] for number in dict.fromkeys(reader.token_events)]
-    marks.first_text = ends[reader.first_text_event] or None
-    marks.last_event = ends[reader.last_event] or None
+    marks.tokens = [ends[number] for number in dict.fromkeys(decoder.token_events)]
+    marks.first_text = ends[decoder.first_text_event] or None
+    marks.last_event = ends[decoder.last_event] or None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from llmaccept.wire.decoder import Reader
+from llmaccept.wire.decoder import Decoder
 from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.model.prompt import Prompt
@@ -56,7 +56,7 @@ class Vendor:
     check_error: Callable[[int, Json, Findings], None]
     render_model: Callable[[str, int], Json]
     render_models: Callable[[list[Json]], Json]
-    read_models: Callable[[Json, bool, Findings], list[str]]
+    decode_models: Callable[[Json, bool, Findings], list[str]]
     headers: Mapping[str, str] = field(default_factory=dict)
     embeddings: Embeddings | None = None
 
@@ -83,7 +83,7 @@ class Api:
     probed: bool = True  # whether to look for it on a server that does not declare its APIs
 
     spell: Callable[[Prompt], Request]
-    reader: type[Reader]
+    decoder: type[Decoder]
     counting: Counting | None = None
 
     parse: Callable[[Request, Findings], Prompt]  # reports what the vendor would refuse, and reads the rest

@@ -18,7 +18,7 @@ _OTHER_APIS_REASONS = {"stop", "length", "tool_calls", "end_turn", "max_tokens",
 _CALLS_AND_TEXTS = {"tool_call", "tool_calls", "tool_use", "function", "function_call", "text", "output_text"}
 
 
-class Reader(ABC):
+class Decoder(ABC):
     FINISH: ClassVar[Mapping[str, Finish]] = {}
     FINISH_LIST_GROWS: ClassVar[bool] = False
 

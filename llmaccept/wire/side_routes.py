@@ -8,14 +8,14 @@ from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Reply, Usage
 
 
-def read_side_route(route: Route, request: Request, body: Json, findings: Findings) -> Reply:
+def decode_side_route(route: Route, request: Request, body: Json, findings: Findings) -> Reply:
     api = route.api
     if route.action in ("models", "model"):
-        return Reply(models=api.vendor.read_models(body, route.action == "model", findings))
+        return Reply(models=api.vendor.decode_models(body, route.action == "model", findings))
     if route.action == "retrieve":
-        reader = api.reader(Prompt(), findings)
-        reader.whole(body)
-        return reader.reply
+        decoder = api.decoder(Prompt(), findings)
+        decoder.whole(body)
+        return decoder.reply
     if route.action == "count" and api.counting:
         count = body.get(api.counting.field)
         if type(count) is int and count > 0:
@@ -23,11 +23,13 @@ def read_side_route(route: Route, request: Request, body: Json, findings: Findin
         rule = "usage.zero" if count == 0 else "shape.field"
         findings.add(rule, api.counting.field, "a count above 0", quote(count))
     if route.action == "embed" and api.vendor.embeddings and isinstance(request.body, dict):
-        return Reply(vectors=_read_embeddings(api.vendor.embeddings, request, body, findings))
+        return Reply(vectors=_decode_embeddings_reply(api.vendor.embeddings, request, body, findings))
     return Reply()
 
 
-def _read_embeddings(embeddings: Embeddings, request: Request, body: Json, findings: Findings) -> list[list[float]]:
+def _decode_embeddings_reply(
+    embeddings: Embeddings, request: Request, body: Json, findings: Findings
+) -> list[list[float]]:
     asked = embeddings.parse(request, Findings())
     vectors = embeddings.read(asked, body, findings)
     if findings.has("shape.field"):

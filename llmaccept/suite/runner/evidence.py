@@ -13,7 +13,7 @@ from llmaccept.suite.runner.scenario_result import Shown
 from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.targets.curl import curl
 from llmaccept.targets.gaps import Gap
-from llmaccept.wire.analyze import Reading
+from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.model.exchange import Exchange, encode_exchange
 
 MAX_EXCHANGES = 40  # beside those that show a problem
@@ -41,20 +41,17 @@ def write_evidence(folder: Folder, talk: Conversation, shown: list[Shown], gap: 
         folder.write(folder.allure_results / attachments[-1].file, data)
         return attachments[-1].file
 
-    telling = {id(reading) for _, reading in shown}
-    failing = {id(reading) for problem, reading in shown if problem.level == "must"}
-    numbered = [(f"Exchange {n}", reading) for n, reading in enumerate(talk.readings, 1)]
-    numbered += [("Waited out", reading) for reading in talk.waited_out]
-    for place, (title, reading) in enumerate(numbered):
-        if place < MAX_EXCHANGES or id(reading) in telling:
-            masked = talk.server.mask.exchange(_bounded(reading), reading.reply, is_error=reading.fault is not None)
-            title += (
-                f": {reading.status or reading.exchange.ending}{', shows a problem' if id(reading) in telling else ''}"
-            )
-            file = files[id(reading)] = attach(title, "json", "application/json", encode_exchange(masked))
-            if id(reading) in failing and (body := masked.response.body[:_KEPT_OF_ENDLESS_BODY]):
+    telling = {id(analysis) for _, analysis in shown}
+    failing = {id(analysis) for problem, analysis in shown if problem.level == "must"}
+    numbered = [(f"Exchange {n}", analysis) for n, analysis in enumerate(talk.analyses, 1)]
+    numbered += [("Waited out", analysis) for analysis in talk.waited_out]
+    for place, (title, analysis) in enumerate(numbered):
+        if place < MAX_EXCHANGES or id(analysis) in telling:
+            masked = talk.server.mask.exchange(_bounded(analysis), analysis.reply, is_error=analysis.fault is not None)
+            file = files[id(analysis)] = attach(title, "json", "application/json", encode_exchange(masked))
+            if id(analysis) in failing and (body := masked.response.body[:_KEPT_OF_ENDLESS_BODY]):
                 attach("Its response, as text", "txt", "text/plain", body.decode(errors="replace").encode())
-            commands.append(f"# {title}\n{curl(talk.server, reading.exchange.request, masked.request, file)}\n")
+            commands.append(f"# {title}\n{curl(talk.server, analysis.exchange.request, masked.request, file)}\n")
     for number, name in enumerate(gap.evidence if gap else (), 1):
         attachments.append(Attachment(f"Probe {number}", folder.probe_file(name).name, "application/json"))
     for problem, source in shown:
@@ -62,23 +59,23 @@ def write_evidence(folder: Folder, talk: Conversation, shown: list[Shown], gap: 
     if commands:
         attach("curl", "txt", "text/plain", "\n".join(commands).encode())
     pictures = dict(talk.pictures)
-    if streamed := next((reading for reading in reversed(talk.readings) if reading.timing.token_times_ns), None):
+    if streamed := next((analysis for analysis in reversed(talk.analyses) if analysis.timing.token_times_ns), None):
         pictures["Tokens over time"] = plots.tokens_over_time(streamed.timing)
     for title, picture in pictures.items():
         attach(title, "svg", "image/svg+xml", picture.encode())
-    return Evidence(attachments, _figures(talk.readings))
+    return Evidence(attachments, _figures(talk.analyses))
 
 
-def _bounded(reading: Reading) -> Exchange:
-    exchange = reading.exchange
+def _bounded(analysis: Analysis) -> Exchange:
+    exchange = analysis.exchange
     if exchange.ending not in ("too-large", "timeout") or len(exchange.response.body) <= _KEPT_OF_ENDLESS_BODY:
         return exchange
     response = replace(exchange.response, body=exchange.response.body[:_KEPT_OF_ENDLESS_BODY])
     return replace(exchange, response=response, timing=None)
 
 
-def _figures(readings: list[Reading]) -> dict[str, str]:
-    timings = [reading.timing for reading in readings if reading.timing.tokens and not reading.refusal]
+def _figures(analyses: list[Analysis]) -> dict[str, str]:
+    timings = [analysis.timing for analysis in analyses if analysis.timing.tokens and not analysis.refusal]
     figures = {}
     for name in ("ttft_ms", "total_ms", "tokens_per_second"):
         if values := [value for timing in timings if (value := getattr(timing, name)) is not None]:

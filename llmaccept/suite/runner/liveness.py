@@ -6,7 +6,7 @@ from llmaccept.client.background import BackgroundClient
 from llmaccept.suite.scenario.sender import COSTLY_ENDINGS
 from llmaccept.targets.probes import simplest_prompt
 from llmaccept.targets.server import Server
-from llmaccept.wire.analyze import Reading
+from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.api import Api
 from llmaccept.wire.model.exchange import Exchange
 
@@ -26,9 +26,9 @@ class Liveness:
         trouble = self._dead.get((api.name, stream)) or (in_mode[0] if len(in_mode) > 1 else "")
         return trouble and f"The server no longer answers even the simplest request: {trouble}."
 
-    def check(self, api: Api, stream: bool, readings: list[Reading]) -> None:
+    def check(self, api: Api, stream: bool, analyses: list[Analysis]) -> None:
         """After a scenario that hung, see whether the simplest request hangs too."""
-        if not any(reading.exchange.ending in COSTLY_ENDINGS for reading in readings):
+        if not any(analysis.exchange.ending in COSTLY_ENDINGS for analysis in analyses):
             return
         server, endpoint = self._server, self._server.endpoint
         request = server.generation(api, simplest_prompt(server, stream=stream))

@@ -16,10 +16,10 @@ from llmaccept.targets.prober import refused
 from llmaccept.verdict.exercises import exercises
 from llmaccept.verdict.known import excuses
 from llmaccept.verdict.results import Outcome, Problem, Result
-from llmaccept.wire.analyze import Reading
+from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.rules import Level
 
-Shown = tuple[Problem, Reading | None]  # a problem, and the exchange that shows it
+Shown = tuple[Problem, Analysis | None]  # a problem, and the exchange that shows it
 _UNANSWERED = ("http.broken", "http.timeout", "http.unreachable")
 
 
@@ -50,15 +50,15 @@ def judge(case: Case, steps: list[Any], talk: Conversation, strict: bool) -> tup
     step_level: Level = "should" if SHOULD in case.tags else "must"
     shown = _findings(talk, step_level)
     for step in failures:
-        focus = step.exception.reading if isinstance(step.exception, Mismatch) else None
+        focus = step.exception.analysis if isinstance(step.exception, Mismatch) else None
         _add_failed_step(shown, step, step_level, focus or talk.focus)
     ordered = sorted(shown.values(), key=lambda pair: (not pair[0].step, pair[0].level))
     result.problems = [problem for problem, _ in ordered]
-    consequences = {(f.rule, f.field): f for reading in talk.readings for f in reading.consequences}
+    consequences = {(f.rule, f.field): f for analysis in talk.analyses for f in analysis.consequences}
     result.consequences = [Problem(f.level, mask.text(f.message), f.rule, f.field) for f in consequences.values()]
-    for problem, reading in ordered:
-        if problem.rule == "request.refused" and case.required and reading:
-            problem.message += _how_to_accept(reading, talk)
+    for problem, analysis in ordered:
+        if problem.rule == "request.refused" and case.required and analysis:
+            problem.message += _how_to_accept(analysis, talk)
         problem.message, problem.step = mask.text(problem.message), mask.text(problem.step)
         problem.known = [n for n, entry in enumerate(talk.server.target.known) if excuses(entry, result, problem)]
     unfinished = any(step.status.name != "passed" for step in steps)
@@ -76,10 +76,10 @@ def judge(case: Case, steps: list[Any], talk: Conversation, strict: bool) -> tup
     return result, ordered
 
 
-def _how_to_accept(reading: Reading, talk: Conversation) -> str:
+def _how_to_accept(analysis: Analysis, talk: Conversation) -> str:
     """For a refusal that a probe might have taken for an absence."""
-    used = [name for name in reading.prompt.capabilities() if talk.server.declared(talk.api, name) is None]
-    if not used or not refused(reading):
+    used = [name for name in analysis.prompt.capabilities() if talk.server.declared(talk.api, name) is None]
+    if not used or not refused(analysis):
         return ""
     settings = " or ".join(f'"per_api: {{{talk.api.name}: {{has: {{{name}: false}}}}}}"' for name in used)
     return (
@@ -99,46 +99,46 @@ def is_built_in(step: Any) -> bool:
 
 
 def _count(result: Result, talk: Conversation) -> None:
-    usages = [reading.reply.usage for reading in talk.readings if reading.reply.usage and reading.reply.choices]
-    result.requests, result.waits = len(talk.readings) + len(talk.waited_out), len(talk.waited_out)
+    usages = [analysis.reply.usage for analysis in talk.analyses if analysis.reply.usage and analysis.reply.choices]
+    result.requests, result.waits = len(talk.analyses) + len(talk.waited_out), len(talk.waited_out)
     result.tokens = sum(max(0, usage.input) + max(0, usage.output) for usage in usages)
     result.capabilities, result.latency = sorted(talk.capabilities), talk.latency
     result.exercised = dict(sorted(_exercised(talk)))  # True sorts last, and so stays
-    result.clock = talk.readings[0].timing.clock if talk.readings else ""
+    result.clock = talk.analyses[0].timing.clock if talk.analyses else ""
 
 
 def _exercised(talk: Conversation) -> Iterator[tuple[str, bool]]:
-    for reading in talk.readings:
-        if reading.prompt.stream == talk.prompt.stream and reading.action == "generate":
-            meant_to_work = id(reading) not in talk.expected_errors and id(reading) not in talk.meant_to_be_cut
-            yield from ((name, worked) for name, worked in exercises(reading) if worked or meant_to_work)
+    for analysis in talk.analyses:
+        if analysis.prompt.stream == talk.prompt.stream and analysis.action == "generate":
+            meant_to_work = id(analysis) not in talk.expected_errors and id(analysis) not in talk.meant_to_be_cut
+            yield from ((name, worked) for name, worked in exercises(analysis) if worked or meant_to_work)
 
 
 def _findings(talk: Conversation, step_level: Level) -> dict[tuple[str, str], Shown]:
     shown: dict[tuple[str, str], Shown] = {}
     waited_out = set(map(id, talk.waited_out))
-    for reading in (*talk.readings, *talk.waited_out):
-        waited = id(reading) in waited_out
-        for problem in _problems(reading, waited, waited or id(reading) in talk.expected_errors, step_level):
-            shown.setdefault((problem.rule, problem.field), (problem, reading))
+    for analysis in (*talk.analyses, *talk.waited_out):
+        waited = id(analysis) in waited_out
+        for problem in _problems(analysis, waited, waited or id(analysis) in talk.expected_errors, step_level):
+            shown.setdefault((problem.rule, problem.field), (problem, analysis))
     return shown
 
 
-def _problems(reading: Reading, waited: bool, expected: bool, step_level: Level) -> Iterator[Problem]:
-    for finding in reading.findings:
+def _problems(analysis: Analysis, waited: bool, expected: bool, step_level: Level) -> Iterator[Problem]:
+    for finding in analysis.findings:
         if not (expected and finding.rule in _UNANSWERED) and not (waited and finding.level == "must"):
             yield Problem(finding.level, finding.message, finding.rule, finding.field)
     # A refusal that no step looked at must not pass unseen.
-    if reading.refusal and not reading.spoiled_by and not expected:
-        mismatch = refusal(reading)
+    if analysis.refusal and not analysis.unreadable and not expected:
+        mismatch = refusal(analysis)
         yield Problem(step_level, str(mismatch), mismatch.rule, mismatch.field, step="the request")
 
 
-def _add_failed_step(shown: dict[tuple[str, str], Shown], step: Any, level: Level, focus: Reading | None) -> None:
+def _add_failed_step(shown: dict[tuple[str, str], Shown], step: Any, level: Level, focus: Analysis | None) -> None:
     failure, text = step.exception, f"{step.keyword} {step.name}"
     if isinstance(failure, Unreadable):
-        for problem, reading in shown.values():
-            if reading is focus and reading and reading.spoiled_by and problem.rule == reading.spoiled_by.rule:
+        for problem, analysis in shown.values():
+            if analysis is focus and analysis and analysis.unreadable and problem.rule == analysis.unreadable.rule:
                 problem.step = text
     elif isinstance(failure, AssertionError) and not isinstance(failure, Skip | Inconclusive):
         rule, field = (failure.rule, failure.field) if isinstance(failure, Mismatch) else ("", "")
@@ -168,7 +168,7 @@ def _outcome(
     if telling:
         entries = {index for problem in telling for index in problem.known}
         return "known", " ".join(dict.fromkeys(talk.server.target.known[index].reason for index in sorted(entries)))
-    if exhausted := next((r.exchange.trouble for r in talk.readings if r.exchange.ending == "exhausted"), None):
+    if exhausted := next((r.exchange.trouble for r in talk.analyses if r.exchange.ending == "exhausted"), None):
         return "inconclusive", exhausted
     if isinstance(stop, Inconclusive | Unreadable) or (isinstance(stop, Missing) and stop.gap.unproved):
         return "inconclusive", str(stop)

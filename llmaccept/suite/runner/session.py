@@ -116,7 +116,7 @@ class Session:
             result.outcome, result.reason = "error", dead
         result.seconds = round(monotonic() - started, 4)
         self.writer.finished = (result, write_evidence(self.folder, talk, shown, result.gap), scenario)
-        self.liveness.check(api, case.stream, talk.readings)
+        self.liveness.check(api, case.stream, talk.analyses)
         if self.options.show:
             show_transcript(case, talk)
         self.report(result)

@@ -19,7 +19,7 @@ from llmaccept.targets.file import Target
 from llmaccept.userfiles import plain_name
 from llmaccept.verdict.changes import FLOORS
 from llmaccept.verdict.results import Stat
-from llmaccept.wire.analyze import Reading
+from llmaccept.wire.analyze import Analysis
 
 ERROR_SHARE = "errors"
 _BLURRED = 0.2  # the share of a median beyond which its doubt could hide a slowdown
@@ -90,12 +90,12 @@ def check_budgets(target: Target, features: list[Any]) -> None:
             )
 
 
-def _unanswered(reading: Reading) -> bool:
-    return bool(reading.refusal or reading.spoiled_by)
+def _unanswered(analysis: Analysis) -> bool:
+    return bool(analysis.refusal or analysis.unreadable)
 
 
-def _is_error(reading: Reading) -> bool:
-    return _unanswered(reading) or has_no_token(reading) or is_filtered(reading)
+def _is_error(analysis: Analysis) -> bool:
+    return _unanswered(analysis) or has_no_token(analysis) or is_filtered(analysis)
 
 
 def check_figure(talk: Conversation, figure: str, percent: float | None, budget: Budget | None) -> None:
@@ -133,19 +133,19 @@ def check_figure(talk: Conversation, figure: str, percent: float | None, budget:
     if stat.within_budget is None:
         between = " and ".join(map(plots.rounded, bounds))
         talk.doubt(f"the client lagged at every try, so the {which} {title} lies between {between} {unit}")
-    elif any(reading.exchange.ending == "exhausted" for reading in talk.latest):
+    elif any(analysis.exchange.ending == "exhausted" for analysis in talk.latest):
         stat.within_budget = None
         talk.doubt(_EXHAUSTED)
 
 
-def _timed(talk: Conversation) -> list[Reading]:
-    timed = [reading for reading in talk.latest if not _is_error(reading)]
+def _timed(talk: Conversation) -> list[Analysis]:
+    timed = [analysis for analysis in talk.latest if not _is_error(analysis)]
     if not timed:
         next(talk.replies())
-    for reading in talk.latest:
-        if _is_error(reading) and not _unanswered(reading) and id(reading) not in talk.expected_errors:
-            talk.usable(reading)
-            raise Mismatch("tokens to time", "a filter's cut" if is_filtered(reading) else "a reply without any")
+    for analysis in talk.latest:
+        if _is_error(analysis) and not _unanswered(analysis) and id(analysis) not in talk.expected_errors:
+            talk.usable(analysis)
+            raise Mismatch("tokens to time", "a filter's cut" if is_filtered(analysis) else "a reply without any")
     return timed
 
 
@@ -155,8 +155,8 @@ def check_error_share(talk: Conversation, budget: Budget | None) -> None:
         raise CannotRun("This step needs a request before it.")
     if budget is None:
         return
-    sent = [reading for reading in talk.latest if reading.exchange.ending != "exhausted"]
-    errors = [reading for reading in talk.first_tries(sent) if _is_error(reading)]
+    sent = [analysis for analysis in talk.latest if analysis.exchange.ending != "exhausted"]
+    errors = [analysis for analysis in talk.first_tries(sent) if _is_error(analysis)]
     talk.expected_errors.update(id(each) for each in sent if _is_error(each))
     if sent and not budget.holds(share := 100 * len(errors) / len(sent)):
         talk.focus = next(iter(errors), talk.focus)

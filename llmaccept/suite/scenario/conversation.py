@@ -15,7 +15,7 @@ from llmaccept.suite.scenario.sender import Sender
 from llmaccept.targets.probes import find_gap
 from llmaccept.targets.server import KEY_HEADERS, Server, key_in
 from llmaccept.verdict.results import Stat
-from llmaccept.wire.analyze import Reading
+from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.api import Api
 from llmaccept.wire.model.exchange import Request
 from llmaccept.wire.model.prompt import Image, Prompt, Turn
@@ -48,31 +48,31 @@ class Conversation:
         self.edits: list[Callable[[Request], Request]] = []
         self.patient = True  # whether to wait as Retry-After asks
 
-        self.readings: list[Reading] = []
-        self.latest: list[Reading] = []  # those of the last step that sent any
-        self.previous: list[Reading] = []
+        self.analyses: list[Analysis] = []
+        self.latest: list[Analysis] = []  # those of the last step that sent any
+        self.previous: list[Analysis] = []
         self._turns: list[Turn] | None = None  # those of the latest request, if it was a question
         self._displaced: dict[str, tuple[Any, Any]] = {}  # by setting: the scenario's value, and a replay's
         self.marks: list[str] = []  # one for each of the latest requests
         self.pace = Pace()  # that of the latest requests
-        self.remeasured: dict[int, list[Reading]] = {}  # by the id of the reading that each repeats
+        self.remeasured: dict[int, list[Analysis]] = {}  # by the id of the reading that each repeats
         self._mark_of: dict[int, str] = {}  # by the id of a reading
         self.notes: dict[str, Any] = {}  # for one step to leave something for another
 
         # For the result.
-        self.focus: Reading | None = None  # the one that a failing step was looking at
+        self.focus: Analysis | None = None  # the one that a failing step was looking at
         self.expected_errors: set[int] = set()  # ids of readings
         self.capabilities: set[str] = set()
         self.latency: dict[str, Stat] = {}
         self.pictures: dict[str, str] = {}
-        self.waited_out: list[Reading] = []
+        self.waited_out: list[Analysis] = []
         self.unused_setting = ""  # the last one, if no request came after it
         self.step = ""  # the one that is running
         self.doubts: list[tuple[str, str]] = []  # a step, and why it proved nothing
         self.meant_to_be_cut: set[int] = set()  # ids of readings whose limit leaves no room for reasoning
         self.stopped: Stop | None = None
 
-    def ask(self, text: str, times: int = 1, pace: Pace | None = None) -> list[Reading]:
+    def ask(self, text: str, times: int = 1, pace: Pace | None = None) -> list[Analysis]:
         """Ask after the given history. Earlier questions are not part of it."""
         while self._displaced:
             name, (own, replayed) = self._displaced.popitem()
@@ -94,29 +94,29 @@ class Conversation:
             self._displaced[name] = (own, getattr(replayed, name))
             setattr(self.prompt, name, getattr(replayed, name))
 
-    def follow_up(self, text: str) -> list[Reading]:
+    def follow_up(self, text: str) -> list[Analysis]:
         return self.send([*self.turns, self.reply.first.as_turn(), Turn("user", text)])
 
-    def send(self, turns: list[Turn], times: int = 1, pace: Pace | None = None, **settings: Any) -> list[Reading]:
+    def send(self, turns: list[Turn], times: int = 1, pace: Pace | None = None, **settings: Any) -> list[Analysis]:
         """Send these turns with the scenario's settings, and any others given. Their replies become the latest."""
         if not 0 < times <= MAX_REQUESTS_A_STEP:
             raise CannotRun(f"One step sends from 1 to {MAX_REQUESTS_A_STEP:,} requests, not {times:,}.")
         marks = [filler.new_mark() for _ in range(times)]
         filled = [[replace(turn, text=fill(turn.text, mark)) for turn in turns] for mark in marks]
-        readings = self.send_requests([self.request(each, **settings) for each in filled], pace)
+        analyses = self.send_requests([self.request(each, **settings) for each in filled], pace)
         self._turns, self.marks = filled[0], marks
-        self._mark_of.update(zip(map(id, readings), marks, strict=True))
-        return readings
+        self._mark_of.update(zip(map(id, analyses), marks, strict=True))
+        return analyses
 
-    def aside(self, turns: list[Turn] | None = None, **settings: Any) -> Reading:
+    def aside(self, turns: list[Turn] | None = None, **settings: Any) -> Analysis:
         """A control: the latest request again, or other turns, leaving the latest replies as they are."""
         return self.usable(self.exchange([self.request(turns or self.turns, **settings)])[0])
 
-    def resend(self, readings: list[Reading]) -> list[Reading]:
+    def resend(self, analyses: list[Analysis]) -> list[Analysis]:
         """Their requests again, at the same pace but with new marks, leaving the latest replies as they are."""
-        requests = [reading.exchange.request for reading in readings]
-        for at, reading in enumerate(readings):
-            if (mark := self._mark_of.get(id(reading))) and isinstance(body := requests[at].body, dict):
+        requests = [analysis.exchange.request for analysis in analyses]
+        for at, analysis in enumerate(analyses):
+            if (mark := self._mark_of.get(id(analysis))) and isinstance(body := requests[at].body, dict):
                 requests[at] = replace(requests[at], body=parse_json(json_text(body).replace(mark, filler.new_mark())))
         return self.exchange(requests, self.pace)
 
@@ -159,23 +159,23 @@ class Conversation:
             return {name: value for name, value in headers.items() if key not in (value, value.partition(" ")[2])}
         return {name: value for name, value in headers.items() if name not in KEY_HEADERS or value == login}
 
-    def call(self, request: Request) -> Reading:
+    def call(self, request: Request) -> Analysis:
         """Send a request to any route, as its API spells it."""
         return self.send_requests([self.edited(self.server.addressed(self.api, request, self.base_path))])[0]
 
-    def send_requests(self, requests: list[Request], pace: Pace | None = None) -> list[Reading]:
+    def send_requests(self, requests: list[Request], pace: Pace | None = None) -> list[Analysis]:
         self.previous, self.latest = self.latest, self.exchange(requests, pace)
         self.focus, self.pace, self._turns, self.marks = self.latest[0], pace or Pace(), None, []
         return self.latest
 
-    def exchange(self, requests: list[Request], pace: Pace | None = None, **leaving: Any) -> list[Reading]:
+    def exchange(self, requests: list[Request], pace: Pace | None = None, **leaving: Any) -> list[Analysis]:
         for request in requests:
             self.server.mask.add_credentials(request)
-        readings = self._sender.send(requests, pace or Pace(), self.waited_out if self.patient else None, **leaving)
-        self.readings += readings
-        self.meant_to_be_cut.update(map(id, readings if self.limit_includes_reasoning else ()))
+        analyses = self._sender.send(requests, pace or Pace(), self.waited_out if self.patient else None, **leaving)
+        self.analyses += analyses
+        self.meant_to_be_cut.update(map(id, analyses if self.limit_includes_reasoning else ()))
         self.unused_setting = ""
-        return readings
+        return analyses
 
     def need(self, *capabilities: str, probing: bool = False) -> None:
         """A scenario that is a requirement goes on without a probe, and fails if the server refuses it."""
@@ -188,39 +188,39 @@ class Conversation:
         """This step found no fault, but proved nothing. The scenario goes on, and is inconclusive unless it fails."""
         self.doubts.append((self.step, reason))
 
-    def usable(self, reading: Reading) -> Reading:
+    def usable(self, analysis: Analysis) -> Analysis:
         """Ends the step unless the request was answered, and the reply could be read whole."""
-        self.focus = self.arrived(reading)
-        if fault := reading.spoiled_by:
+        self.focus = self.arrived(analysis)
+        if fault := analysis.unreadable:
             raise Unreadable(fault.message)
-        if reading.refusal:
-            raise refusal(reading)
-        return reading
+        if analysis.refusal:
+            raise refusal(analysis)
+        return analysis
 
-    def arrived(self, reading: Reading) -> Reading:
+    def arrived(self, analysis: Analysis) -> Analysis:
         """Ends the step unless some response came."""
-        if reading.exchange.ending == "exhausted":
-            raise Inconclusive(reading.exchange.trouble)
-        if not reading.status and reading.spoiled_by:
-            raise Unreadable(reading.spoiled_by.message)
-        return reading
+        if analysis.exchange.ending == "exhausted":
+            raise Inconclusive(analysis.exchange.trouble)
+        if not analysis.status and analysis.unreadable:
+            raise Unreadable(analysis.unreadable.message)
+        return analysis
 
-    def responses(self) -> Iterator[Reading]:
+    def responses(self) -> Iterator[Analysis]:
         """The latest readings, refusals included."""
         if not self.latest:
             raise CannotRun("This step needs a request before it.")
-        for reading in self.latest:
-            self.focus = reading
-            yield self.arrived(reading)
+        for analysis in self.latest:
+            self.focus = analysis
+            yield self.arrived(analysis)
 
-    def first_tries(self, readings: list[Reading]) -> list[Reading]:
+    def first_tries(self, analyses: list[Analysis]) -> list[Analysis]:
         """For each, the refusal that was first waited out, or else itself."""
         refusals = {id(each.exchange.request): each for each in reversed(self.waited_out)}
-        return [refusals.get(id(each.exchange.request), each) for each in readings]
+        return [refusals.get(id(each.exchange.request), each) for each in analyses]
 
     def replies(self) -> Iterator[Reply]:
         """Each of the latest replies."""
-        return (self.usable(reading).reply for reading in self.responses())
+        return (self.usable(analysis).reply for analysis in self.responses())
 
     def answers(self) -> Iterator[Choice]:
         """Each choice of the latest replies. One that the token limit left empty is inconclusive, after the others."""
@@ -265,8 +265,8 @@ class Conversation:
         return choice
 
 
-def refusal(reading: Reading) -> Mismatch:
-    return Mismatch("an answer", reading.refusal or "", "request.refused", f"status {reading.status}")
+def refusal(analysis: Analysis) -> Mismatch:
+    return Mismatch("an answer", analysis.refusal or "", "request.refused", f"status {analysis.status}")
 
 
 def fill(text: str, mark: str) -> str:

@@ -52,7 +52,7 @@ def step(pattern: str, *, alone: bool = False, columns: tuple[str, ...] = ()) ->
             except AssertionError as failure:
                 failure.args = (talk.server.mask.text(str(failure)),)
                 if isinstance(failure, Mismatch):
-                    failure.reading = talk.focus
+                    failure.analysis = talk.focus
                 raise
             except SystemExit:
                 raise CannotRun("A step must not end the program.") from None

@@ -1,7 +1,7 @@
 """The ways in which a step ends its scenario early."""
 
 from llmaccept.targets.gaps import Gap
-from llmaccept.wire.analyze import Reading
+from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.rules import RULES
 
 
@@ -13,7 +13,7 @@ class Mismatch(Stop):
     """The server did not do as the scenario says. With a rule, it counts as that rule's finding."""
 
     def __init__(self, expected: str, got: str, rule: str = "", field: str = "") -> None:
-        self.reading: Reading | None = None  # the one that its step was looking at
+        self.analysis: Analysis | None = None  # the one that its step was looking at
         # A name of the user's own is no rule, and only labels the message.
         self.rule, self.field = (rule, str(field)) if rule in RULES else ("", "")
         labels = "".join(f"{label}: " for label in ("" if self.rule else rule, field) if label)

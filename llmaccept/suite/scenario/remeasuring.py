@@ -4,38 +4,38 @@ from collections.abc import Callable
 
 from llmaccept.load.figures import Distribution, Tally, has_no_token, intervals
 from llmaccept.suite.scenario.conversation import Conversation
-from llmaccept.wire.analyze import Reading
+from llmaccept.wire.analyze import Analysis
 
 _MOST_ROUNDS = 12
 _MOST_REQUESTS = 200  # or twice the step's own
 
 
 def measure_until(
-    is_clear: Callable[[Distribution], bool], talk: Conversation, readings: list[Reading], figure: str
+    is_clear: Callable[[Distribution], bool], talk: Conversation, analyses: list[Analysis], figure: str
 ) -> Distribution:
     """Of a request and its repeats, the one with the least doubt counts, whatever its value."""
 
-    def doubt(reading: Reading) -> float:
-        low, high = intervals(reading.timing).get(figure, (0.0, 0.0))
+    def doubt(analysis: Analysis) -> float:
+        low, high = intervals(analysis.timing).get(figure, (0.0, 0.0))
         return high - low
 
     allowed, rounds = max(_MOST_REQUESTS, 2 * len(talk.latest)), _MOST_ROUNDS
     while True:
-        clearest = [min(each, *talk.remeasured.get(id(each), [each]), key=doubt) for each in readings]
+        clearest = [min(each, *talk.remeasured.get(id(each), [each]), key=doubt) for each in analyses]
         tally = Tally()
-        for reading in clearest:
-            tally.add(reading, None)
+        for analysis in clearest:
+            tally.add(analysis, None)
         values = tally.figures[figure]
-        if not values.size or is_clear(values) or not all(each.action == "generate" for each in readings):
+        if not values.size or is_clear(values) or not all(each.action == "generate" for each in analyses):
             return values
         # Under load, a request is only comparable among all the others.
         alone = talk.pace.concurrency == 1
-        again = [each for each, best in zip(readings, clearest, strict=True) if doubt(best)] if alone else talk.latest
+        again = [each for each, best in zip(analyses, clearest, strict=True) if doubt(best)] if alone else talk.latest
         allowed, rounds = allowed - len(again), rounds - 1
         if allowed < 0 or rounds < 0:
             return values
-        for reading, repeat in zip(again, talk.resend(again), strict=True):
-            if repeat.refusal or repeat.spoiled_by:
+        for analysis, repeat in zip(again, talk.resend(again), strict=True):
+            if repeat.refusal or repeat.unreadable:
                 talk.expected_errors.add(id(repeat))  # errors are judged on the requests that the scenario asked for
             elif not has_no_token(repeat):
-                talk.remeasured.setdefault(id(reading), []).append(repeat)
+                talk.remeasured.setdefault(id(analysis), []).append(repeat)

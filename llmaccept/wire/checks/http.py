@@ -76,7 +76,7 @@ def _header_names(value: str | None) -> set[str]:
     return set(re.findall(r"[^\s,]+", (value or "").lower()))
 
 
-def read_refusal(response: Response, vendor: Vendor | None, flaws: list[Finding], findings: Findings) -> str:
+def check_error_response(response: Response, vendor: Vendor | None, flaws: list[Finding], findings: Findings) -> str:
     """Check an error response, and return its message. `flaws` are those of the request."""
     raw = response.body.strip()
     # Gemini wraps an error in an array on its array stream.

@@ -58,7 +58,7 @@ def _render_model(name: str, _context_size: int) -> Json:
     return {"id": name, "type": "model", "display_name": name, "created_at": created, "lifecycle": "active"}
 
 
-def _read_models(body: Json, single: bool, findings: Findings) -> list[str]:
+def _decode_models(body: Json, single: bool, findings: Findings) -> list[str]:
     models = [_MODEL.fit(body, findings)] if single else _MODELS.fit(body, findings).data
     return [model.id for model in models if model.id]
 
@@ -70,5 +70,5 @@ ANTHROPIC = Vendor(
     check_error=check_error,
     render_model=_render_model,
     render_models=lambda data: {"data": data, "has_more": False, "first_id": data[0]["id"], "last_id": data[-1]["id"]},
-    read_models=_read_models,
+    decode_models=_decode_models,
 )

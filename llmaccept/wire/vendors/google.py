@@ -94,7 +94,7 @@ def check_error(status: int, body: Json, findings: Findings) -> None:
         findings.add("error.detail", "error.status", " or ".join(allowed[:3]), quote(name))
 
 
-def _read_models(body: Json, single: bool, findings: Findings) -> list[str]:
+def _decode_models(body: Json, single: bool, findings: Findings) -> list[str]:
     models = [_MODEL.fit(body, findings)] if single else _MODELS.fit(body, findings).models
     return [model.name.removeprefix("models/") for model in models if model.name]
 
@@ -121,7 +121,7 @@ def _render_embeddings(asked: EmbeddingRequest, vectors: list[list[float]], _tok
     return {"embeddings": values} if asked.batch else {"embedding": values[0]}
 
 
-def _read_embeddings(asked: EmbeddingRequest, body: Json, findings: Findings) -> list[list[float]]:
+def _decode_embeddings_reply(asked: EmbeddingRequest, body: Json, findings: Findings) -> list[list[float]]:
     items = body.get("embeddings") if asked.batch else [body.get("embedding")]
     return [vector.values for vector in _VECTORS.fit(items, findings, "embeddings")]
 
@@ -132,6 +132,6 @@ GOOGLE = Vendor(
     check_error=check_error,
     render_model=lambda name, size: {"name": f"models/{name}", "displayName": name, "inputTokenLimit": size},
     render_models=lambda models: {"models": models},
-    read_models=_read_models,
-    embeddings=Embeddings(_spell_embeddings, _parse_embeddings, _render_embeddings, _read_embeddings),
+    decode_models=_decode_models,
+    embeddings=Embeddings(_spell_embeddings, _parse_embeddings, _render_embeddings, _decode_embeddings_reply),
 )

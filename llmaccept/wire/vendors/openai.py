@@ -86,7 +86,7 @@ def _render_model(name: str, context_size: int) -> Json:
     }
 
 
-def _read_models(body: Json, single: bool, findings: Findings) -> list[str]:
+def _decode_models(body: Json, single: bool, findings: Findings) -> list[str]:
     models = [_MODEL.fit(body, findings)] if single else _MODELS.fit(body, findings).data
     return [model.id for model in models if model.id]
 
@@ -113,7 +113,7 @@ def _render_embeddings(asked: EmbeddingRequest, vectors: list[list[float]], toke
     return {"object": "list", "model": asked.model, "data": data, "usage": usage}
 
 
-def _read_embeddings(asked: EmbeddingRequest, body: Json, findings: Findings) -> list[list[float]]:
+def _decode_embeddings_reply(asked: EmbeddingRequest, body: Json, findings: Findings) -> list[list[float]]:
     reply = _EMBEDDINGS.fit(body, findings)
     items = sorted(reply.data, key=lambda item: item.index)
     indexes = [item.index for item in items]
@@ -144,6 +144,6 @@ OPENAI = Vendor(
     check_error=check_error,
     render_model=_render_model,
     render_models=lambda models: {"object": "list", "data": models},
-    read_models=_read_models,
-    embeddings=Embeddings(_spell_embeddings, _parse_embeddings, _render_embeddings, _read_embeddings),
+    decode_models=_decode_models,
+    embeddings=Embeddings(_spell_embeddings, _parse_embeddings, _render_embeddings, _decode_embeddings_reply),
 )

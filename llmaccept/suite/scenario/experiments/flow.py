@@ -7,7 +7,7 @@ from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.suite.scenario.experiments.lumps import held_back_ms
 from llmaccept.suite.scenario.experiments.trials import confirm
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, NotApplicable
-from llmaccept.wire.analyze import Reading
+from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.arrivals import Arrivals
 from llmaccept.wire.timing import MS
 
@@ -16,25 +16,25 @@ _SEVERAL_LUMPS = 160
 _MEASURABLE_MS, _NOTICEABLE_MS, _LINGER_MS, _SILENCE_MS = 20, 200, 500, 2000
 
 
-def duration(reading: Reading) -> Interval:
+def duration(analysis: Analysis) -> Interval:
     """From the connection to the end, so without any wait that Retry-After asked for."""
-    timing = reading.timing
+    timing = analysis.timing
     most = (timing.total_ms or 0) - (timing.connect_ms or 0)
     return most - timing.start_doubt_ms - timing.end_doubt_ms, most
 
 
-def _spread(reading: Reading) -> Interval:
+def _spread(analysis: Analysis) -> Interval:
     """The time over which the tokens came, judged by their middle half, so that one early token hides nothing."""
-    times = reading.timing.token_times_ns
+    times = analysis.timing.token_times_ns
     if not times:
         return 0.0, 0.0
-    earliest, size = reading.timing.earliest_ns or times, len(times)
+    earliest, size = analysis.timing.earliest_ns or times, len(times)
     first, last, scale = (0, -1, 1) if size < 8 else (size // 4, 3 * size // 4, 2)
     return scale * (earliest[last] - times[first]) / MS, scale * (times[last] - earliest[first]) / MS
 
 
-def _streamed_share(reading: Reading) -> float:
-    usage = reading.reply.usage
+def _streamed_share(analysis: Analysis) -> float:
+    usage = analysis.reply.usage
     return 1 - usage.reasoning / usage.output if usage and usage.output > 0 else 1.0
 
 
@@ -52,9 +52,9 @@ def check_flows(talk: Conversation) -> None:
     shortest = min(duration(talk.aside(max_tokens=SHORT))[1] for _ in range(2))
 
     def flows() -> bool:
-        reading = talk.aside(max_tokens=(_SEVERAL_LUMPS if held else LONG) + talk.server.allowance)
-        timing, (least, most) = reading.timing, _spread(reading)
-        low, high = ((time - shortest) * _streamed_share(reading) for time in duration(reading))
+        analysis = talk.aside(max_tokens=(_SEVERAL_LUMPS if held else LONG) + talk.server.allowance)
+        timing, (least, most) = analysis.timing, _spread(analysis)
+        low, high = ((time - shortest) * _streamed_share(analysis) for time in duration(analysis))
         if timing.tokens < 2 * SHORT:
             raise Inconclusive("the answer is too short to tell")
         if (hold := held_back_ms(timing)) and hold >= _NOTICEABLE_MS:
@@ -69,8 +69,8 @@ def check_flows(talk: Conversation) -> None:
     confirm(flows, "the client lagged at every try, so it cannot tell when the tokens came")
 
 
-def _longest_silence(reading: Reading) -> Interval:
-    if (stamps := reading.exchange.timing) is None or not stamps.reads:
+def _longest_silence(analysis: Analysis) -> Interval:
+    if (stamps := analysis.exchange.timing) is None or not stamps.reads:
         return 0.0, 0.0
     arrivals = Arrivals(stamps)
     silences = list(zip([(stamps.connected or 0) + stamps.start_doubt, *arrivals.times], arrivals.times, strict=False))
@@ -86,13 +86,13 @@ def check_never_silent(talk: Conversation) -> None:
     short = talk.aside(tools=[], tool_choice=None, tool_names=[], max_tokens=SHORT).timing
     earliest = short.earliest_ns[0] / MS if short.earliest_ns else short.ttft_ms or 0
     start = max(0.0, earliest - (short.connect_ms or 0) - short.start_doubt_ms)
-    readings = chain([first], (talk.aside() for _ in count()))
+    analyses = chain([first], (talk.aside() for _ in count()))
 
     def keeps_talking() -> bool:
-        reading = next(readings)
-        generating = (duration(reading)[1] - start) * _streamed_share(reading)
+        analysis = next(analyses)
+        generating = (duration(analysis)[1] - start) * _streamed_share(analysis)
         allowed = max(_SILENCE_MS, generating / 2)
-        least, most = _longest_silence(reading)
+        least, most = _longest_silence(analysis)
         if min(least - start, generating) > allowed:
             raise Mismatch("bytes while the reply is generated", f"{least / 1000:.1f} s of silence")
         return min(most - start, generating) <= allowed
@@ -101,21 +101,21 @@ def check_never_silent(talk: Conversation) -> None:
 
 
 def check_ends_promptly(talk: Conversation) -> None:
-    for reading in talk.responses():
-        _check_ends_promptly(talk, reading)
+    for analysis in talk.responses():
+        _check_ends_promptly(talk, analysis)
 
 
-def _check_ends_promptly(talk: Conversation, first: Reading) -> None:
+def _check_ends_promptly(talk: Conversation, first: Analysis) -> None:
     if not first.prompt.stream:
         raise NotApplicable("an unstreamed reply has no last event")
-    readings = chain([first], (talk.resend([first])[0] for _ in count()))
+    analyses = chain([first], (talk.resend([first])[0] for _ in count()))
 
     def ends_promptly() -> bool:
-        talk.focus = reading = next(readings)
-        least, most = reading.timing.linger_ms
+        talk.focus = analysis = next(analyses)
+        least, most = analysis.timing.linger_ms
         if least > _LINGER_MS:
             raise Mismatch("the end of the body", f"an open connection for {least:,.0f} ms more", "stream.lingers")
-        talk.usable(reading)
+        talk.usable(analysis)
         return most <= _LINGER_MS
 
     confirm(ends_promptly)

@@ -5,7 +5,7 @@ from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.suite.scenario.experiments.flow import LONG, SHORT, duration
 from llmaccept.suite.scenario.experiments.trials import confirm
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch
-from llmaccept.wire.analyze import Reading
+from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.model.exchange import Request
 from llmaccept.wire.model.prompt import Turn
 from llmaccept.wire.timing import MS
@@ -25,7 +25,7 @@ def check_served_after_leaving(talk: Conversation, clients: int) -> None:
     no_route = talk.edited(talk.server.addressed(talk.api, Request("GET", "/v1/no-such-route")))
     backlogs = 0
 
-    def time_both() -> tuple[Reading, Reading]:
+    def time_both() -> tuple[Analysis, Analysis]:
         answer, refusal = talk.exchange([short, no_route], Pace(2))
         talk.expected_errors.add(id(refusal))
         return talk.usable(answer), refusal
@@ -59,15 +59,15 @@ def _leave(talk: Conversation, clients: int, idle: float) -> bool:
     """Returns whether any client left when it meant to. One that lagged may have left an answer that was over."""
     requests = [talk.request([Turn("user", f"{n}. {_LONG_QUESTION}")], max_tokens=LONG) for n in range(clients)]
     leaving = {"leave_at_first_read": True} if talk.prompt.stream else {"leave_after": max(0.03, 2 * idle / 1000)}
-    readings = talk.exchange(requests, Pace(clients), **leaving)
-    prompt = [reading for reading in readings if _stalled_ms(reading) < _PROMPTLY_MS]
-    left = [reading for reading in prompt if reading.exchange.ending == "left"]
-    if not left and len(prompt) == len(readings):
-        talk.usable(readings[0])
+    analyses = talk.exchange(requests, Pace(clients), **leaving)
+    prompt = [analysis for analysis in analyses if _stalled_ms(analysis) < _PROMPTLY_MS]
+    left = [analysis for analysis in prompt if analysis.exchange.ending == "left"]
+    if not left and len(prompt) == len(analyses):
+        talk.usable(analyses[0])
         raise Inconclusive("every answer was over before its client could leave")
     return bool(left)
 
 
-def _stalled_ms(reading: Reading) -> float:
-    stamps = reading.exchange.timing
+def _stalled_ms(analysis: Analysis) -> float:
+    stamps = analysis.exchange.timing
     return max((end - max(start, 0) for start, end in stamps.stalls), default=0) / MS if stamps else 0.0

@@ -8,7 +8,7 @@ from llmaccept.errors import CannotRun
 from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Missing, expect
 from llmaccept.targets.gaps import CONTEXT, Cause, Gap
-from llmaccept.wire.analyze import Reading
+from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.findings import quote
 from llmaccept.wire.model.prompt import Turn
 from llmaccept.wire.shape import ABSENT
@@ -33,9 +33,9 @@ def check_answer_comes_through(talk: Conversation) -> None:
 
 def check_cut_reported(talk: Conversation) -> None:
     """An answer can end by itself on its last allowed token, but not under two different limits."""
-    reading = talk.usable(next(talk.responses()))
+    analysis = talk.usable(next(talk.responses()))
     defer_to(talk, "limit.tokens", "finish.cut-call", "finish.missing", "finish.unknown")
-    reply, cap = reading.reply, reading.prompt.max_tokens or 0
+    reply, cap = analysis.reply, analysis.prompt.max_tokens or 0
     if reply.first.finish == "length":
         return
     if reply.usage and reply.usage.output >= cap:
@@ -76,9 +76,9 @@ def check_stopped(talk: Conversation) -> None:
         raise Mismatch('the reason "stop_sequence"', "a natural end", "messages.stop-reason", "stop_sequence")
 
 
-def doubt_if_turned_away(talk: Conversation, reading: Reading) -> None:
-    if reading.status in (401, 408, 429, 503):
-        talk.doubt(f"the server did not look at the request ({reading.refusal})")
+def doubt_if_turned_away(talk: Conversation, analysis: Analysis) -> None:
+    if analysis.status in (401, 408, 429, 503):
+        talk.doubt(f"the server did not look at the request ({analysis.refusal})")
 
 
 def need_context(talk: Conversation, tokens: int) -> None:
@@ -94,22 +94,22 @@ def ask_beyond_context(talk: Conversation) -> None:
         )
     # One letter is a token too, and keeps the body under the size limits of proxies.
     letters = random.Random(0).choices(string.ascii_lowercase, k=size + size // 10)
-    (reading,) = talk.send([Turn("user", " ".join(letters))])
+    (analysis,) = talk.send([Turn("user", " ".join(letters))])
     talk.capabilities.add(CONTEXT)
-    doubt_if_turned_away(talk, reading)
-    if reading.reply.usage and reading.reply.usage.input > size:
-        raise Inconclusive(f"the server took {reading.reply.usage.input:,} tokens, so its context is above {size:,}")
+    doubt_if_turned_away(talk, analysis)
+    if analysis.reply.usage and analysis.reply.usage.input > size:
+        raise Inconclusive(f"the server took {analysis.reply.usage.input:,} tokens, so its context is above {size:,}")
 
 
 def input_growth(talk: Conversation) -> int:
     """How many more input tokens the latest request counts than the one before."""
     if not talk.previous:
         raise CannotRun("This step compares two requests, but there was only one.")
-    before, after = (talk.usable(readings[0]) for readings in (talk.previous, talk.latest))
-    for reading in (before, after):
-        talk.focus = reading
+    before, after = (talk.usable(analyses[0]) for analyses in (talk.previous, talk.latest))
+    for analysis in (before, after):
+        talk.focus = analysis
         defer_to(talk, "usage.missing", "usage.zero")
-    counts = [reading.reply.usage.input if reading.reply.usage else ABSENT for reading in (before, after)]
+    counts = [analysis.reply.usage.input if analysis.reply.usage else ABSENT for analysis in (before, after)]
     if ABSENT in counts:
         raise Inconclusive("the server gave no token counts")
     return counts[1] - counts[0]

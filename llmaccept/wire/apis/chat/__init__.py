@@ -1,7 +1,7 @@
 """OpenAI Chat Completions."""
 
 from llmaccept.wire.api import PLAIN_FIELDS, Api
-from llmaccept.wire.apis.chat.decode_reply import ChatReader
+from llmaccept.wire.apis.chat.decode_reply import ChatDecoder
 from llmaccept.wire.apis.chat.encode_reply import render, render_stream
 from llmaccept.wire.apis.chat.request import parse, spell
 from llmaccept.wire.model.prompt import CAPABILITIES
@@ -16,7 +16,7 @@ CHAT = Api(
     prompt_field="messages",
     fields=PLAIN_FIELDS,
     spell=spell,
-    reader=ChatReader,
+    decoder=ChatDecoder,
     parse=parse,
     render=render,
     render_stream=render_stream,

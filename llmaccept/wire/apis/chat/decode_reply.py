@@ -9,7 +9,7 @@ from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.prompt import Call, Thought
 from llmaccept.wire.model.reply import Choice, Finish
 from llmaccept.wire.shape import DETAIL, Count, Shape, parse_object
-from llmaccept.wire.vendors.choices.decode_reply import ChunkReader, Draft, Envelope, TokenLogprob
+from llmaccept.wire.vendors.choices.decode_reply import ChunkDecoder, Draft, Envelope, TokenLogprob
 
 
 class _Function(Struct, gc=False):
@@ -85,8 +85,8 @@ class _ChatDraft(Draft):
         self.calls: list[_CallDraft] = []
 
 
-class ChatReader(ChunkReader):
-    FINISH: ClassVar[dict[str, Finish]] = {**ChunkReader.FINISH, "tool_calls": "tool_calls", "function_call": "other"}
+class ChatDecoder(ChunkDecoder):
+    FINISH: ClassVar[dict[str, Finish]] = {**ChunkDecoder.FINISH, "tool_calls": "tool_calls", "function_call": "other"}
     ID_RULE = "stream.id"
 
     def new_draft(self) -> Draft:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from llmaccept.wire.api import Api, Counting, Split
 from llmaccept.wire.apis.gemini import GEMINI
-from llmaccept.wire.apis.gemini.decode_reply import GeminiReader
+from llmaccept.wire.apis.gemini.decode_reply import GeminiDecoder
 from llmaccept.wire.apis.gemini.request import parse_body, spell_body, spell_method
 from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Json, Request
@@ -14,7 +14,7 @@ from llmaccept.wire.sse import Event
 from llmaccept.wire.vendors.google import GOOGLE, camel_case
 
 
-class CodeAssistReader(GeminiReader):
+class CodeAssistDecoder(GeminiDecoder):
     WRAPPED = True
 
 
@@ -56,7 +56,7 @@ CODE_ASSIST = Api(
     probed=False,
     fields={"model": "model", **{name: f"request.{path}" for name, path in GEMINI.fields.items()}},
     spell=_spell,
-    reader=CodeAssistReader,
+    decoder=CodeAssistDecoder,
     counting=Counting(_spell_count, "totalTokens"),
     parse=_parse,
     render=_render,

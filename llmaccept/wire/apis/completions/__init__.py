@@ -1,7 +1,7 @@
 """OpenAI's legacy Completions: raw text in, raw text out."""
 
 from llmaccept.wire.api import PLAIN_FIELDS, Api
-from llmaccept.wire.apis.completions.decode_reply import CompletionsReader
+from llmaccept.wire.apis.completions.decode_reply import CompletionsDecoder
 from llmaccept.wire.apis.completions.encode_reply import render, render_stream
 from llmaccept.wire.apis.completions.request import parse, spell
 from llmaccept.wire.vendors.openai import OPENAI
@@ -16,7 +16,7 @@ COMPLETIONS = Api(
     default_tokens=16,
     fields=PLAIN_FIELDS,
     spell=spell,
-    reader=CompletionsReader,
+    decoder=CompletionsDecoder,
     parse=parse,
     render=render,
     render_stream=render_stream,

@@ -6,7 +6,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.shape import DETAIL, Count, Shape
-from llmaccept.wire.vendors.choices.decode_reply import ChunkReader, Draft, Envelope, TokenLogprob
+from llmaccept.wire.vendors.choices.decode_reply import ChunkDecoder, Draft, Envelope, TokenLogprob
 
 
 class _Logprobs(Struct):
@@ -32,7 +32,7 @@ class _Completion(Envelope):
 _COMPLETION = Shape[_Completion](_Completion)
 
 
-class CompletionsReader(ChunkReader):
+class CompletionsDecoder(ChunkDecoder):
     ID_RULE = "stream.metadata"
 
     def new_draft(self) -> Draft:

@@ -1,7 +1,7 @@
 """Google Gemini, on its own paths and on those of Vertex."""
 
 from llmaccept.wire.api import Api, Counting
-from llmaccept.wire.apis.gemini.decode_reply import GeminiReader
+from llmaccept.wire.apis.gemini.decode_reply import GeminiDecoder
 from llmaccept.wire.apis.gemini.encode_reply import render, render_stream
 from llmaccept.wire.apis.gemini.request import parse, spell, spell_count, streams_array
 from llmaccept.wire.model.prompt import CAPABILITIES
@@ -28,7 +28,7 @@ GEMINI = Api(
         "top_p": "generationConfig.topP",
     },
     spell=spell,
-    reader=GeminiReader,
+    decoder=GeminiDecoder,
     counting=Counting(spell_count, "totalTokens"),
     parse=parse,
     render=render,

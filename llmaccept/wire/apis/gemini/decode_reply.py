@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar
 from msgspec import Struct
 
 from llmaccept.wire.apis.gemini.partial_arguments import PartialArgument, PartialArguments
-from llmaccept.wire.decoder import Reader
+from llmaccept.wire.decoder import Decoder
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.prompt import Call, Prompt, Thought
@@ -108,7 +108,7 @@ class _Draft(Struct):
     open_call: PartialArguments | None = None  # the arguments of the last call, while more of it is to come
 
 
-class GeminiReader(Reader):
+class GeminiDecoder(Decoder):
     FINISH: ClassVar[dict[str, Finish]] = {
         "STOP": "stop",
         "MAX_TOKENS": "length",

@@ -1,7 +1,7 @@
 """Anthropic Messages."""
 
 from llmaccept.wire.api import PLAIN_FIELDS, Api, Counting
-from llmaccept.wire.apis.messages.decode_reply import MessagesReader
+from llmaccept.wire.apis.messages.decode_reply import MessagesDecoder
 from llmaccept.wire.apis.messages.encode_reply import render, render_stream
 from llmaccept.wire.apis.messages.request import parse, spell, spell_count
 from llmaccept.wire.model.prompt import CAPABILITIES
@@ -20,7 +20,7 @@ MESSAGES = Api(
     reports_stop_sequence=True,
     fields=PLAIN_FIELDS,
     spell=spell,
-    reader=MessagesReader,
+    decoder=MessagesDecoder,
     counting=Counting(spell_count, "input_tokens"),
     parse=parse,
     render=render,

@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 from llmaccept.wire.apis.messages import shapes
 from llmaccept.wire.apis.messages.shapes import DELTA_OF, EVENT, EVENT_NAMES, MESSAGE, Block, BlockDelta
-from llmaccept.wire.decoder import Reader
+from llmaccept.wire.decoder import Decoder
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.prompt import Call, Prompt, Thought
@@ -25,7 +25,7 @@ class _Draft(Struct):
     open: bool = True
 
 
-class MessagesReader(Reader):
+class MessagesDecoder(Decoder):
     FINISH: ClassVar[dict[str, Finish]] = {
         "end_turn": "stop",
         "max_tokens": "length",

@@ -1,7 +1,7 @@
 """OpenAI Responses."""
 
 from llmaccept.wire.api import PLAIN_FIELDS, Api, Counting
-from llmaccept.wire.apis.responses.decode_reply import ResponsesReader
+from llmaccept.wire.apis.responses.decode_reply import ResponsesDecoder
 from llmaccept.wire.apis.responses.encode_reply import render, render_stream
 from llmaccept.wire.apis.responses.request import MIN_TOKENS, parse, spell, spell_count
 from llmaccept.wire.model.prompt import CAPABILITIES
@@ -22,7 +22,7 @@ RESPONSES = Api(
     min_tokens=MIN_TOKENS,
     fields=PLAIN_FIELDS | {"max_tokens": "max_output_tokens"},
     spell=spell,
-    reader=ResponsesReader,
+    decoder=ResponsesDecoder,
     counting=Counting(spell_count, "input_tokens"),
     parse=parse,
     render=render,

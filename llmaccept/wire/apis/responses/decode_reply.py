@@ -6,7 +6,7 @@ from typing import Any
 from llmaccept.wire.apis.responses import shapes
 from llmaccept.wire.apis.responses.items import Items, Lane, LaneKey, texts_of
 from llmaccept.wire.apis.responses.shapes import EVENT, EVENT_NAMES, PART_LANES, RESPONSE, Delta, Item, Response
-from llmaccept.wire.decoder import Reader
+from llmaccept.wire.decoder import Decoder
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.prompt import Call, Prompt, Thought
@@ -18,7 +18,7 @@ _FINAL_STATUSES = ("completed", "incomplete", "failed")
 _CUTS: dict[str | None, Finish] = {"max_output_tokens": "length", "content_filter": "filter"}
 
 
-class ResponsesReader(Reader):
+class ResponsesDecoder(Decoder):
     def __init__(self, prompt: Prompt, findings: Findings) -> None:
         super().__init__(prompt, findings)
         self.items = Items(findings)

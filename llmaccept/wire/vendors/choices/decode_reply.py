@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, TypeVar
 
 from msgspec import UNSET, Struct, UnsetType
 
-from llmaccept.wire.decoder import Reader
+from llmaccept.wire.decoder import Decoder
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.prompt import Prompt
@@ -64,7 +64,7 @@ class Draft:
         self.text: list[str] = []
 
 
-class ChunkReader(Reader):
+class ChunkDecoder(Decoder):
     FINISH: ClassVar[dict[str, Finish]] = {"stop": "stop", "length": "length", "content_filter": "filter"}
     ID_RULE: ClassVar[str]
 
