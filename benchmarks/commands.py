@@ -30,11 +30,11 @@ def timed(title: str, folder: Path, *arguments: object, program: tuple[str, ...]
 def saved_stream(name: str, pieces: list[str], tokens: int, read_size: int) -> bytes:
     api, prompt = APIS[name], Prompt(model="m", turns=[Turn("user", "Hi")], stream=True, max_tokens=10**7)
     reply = Reply("id", "m", [Choice("".join(pieces), finish="stop")], Usage(5, tokens))
-    events = api.render_stream(prompt, reply, lambda text: pieces if text else [])
+    events = api.encode_stream(prompt, reply, lambda text: pieces if text else [])
     body = b"".join(data for data, _ in framed(events, as_array=False))
     stamps = Stamps(0, [(end, min(end, len(body))) for end in range(read_size, len(body) + read_size, read_size)])
     return encode_exchange(
-        Exchange(api.spell(prompt), Response(200, [("content-type", "text/event-stream")], body), stamps)
+        Exchange(api.encode_request(prompt), Response(200, [("content-type", "text/event-stream")], body), stamps)
     )
 
 

@@ -13,11 +13,11 @@ from llmaccept.suite.scenario.values import folded
 Part = Literal["answer", "reasoning", "error message", "response body"]
 
 
-def _texts(talk: Conversation, part: Part, whole: bool = False, absence: bool = False) -> Iterator[str]:
-    """A check of the `whole` proves nothing on a cut text. One of an `absence` also needs some text."""
+def _texts(talk: Conversation, part: Part, needs_all: bool = False, absence: bool = False) -> Iterator[str]:
+    """A check that `needs_all` of a text proves nothing on a cut one. One of an `absence` also needs some text."""
     for text, choice in _parts(talk, part):
         yield text
-        if choice and (whole or absence):
+        if choice and (needs_all or absence):
             talk.doubt_if_cut(choice)
         if absence and not text.strip() and not (part == "answer" and choice and choice.calls):
             talk.doubt(f"the {part} is empty, so this check proves nothing")
@@ -60,16 +60,16 @@ def compare_text(
     wanted, absence = folded(text), relation in ("lacks", "does not contain")
     if not text and relation in ("contains", "starts with", "ends with"):
         raise CannotRun(f'Any {part} {relation} "". Give some text.')
-    for whole in _texts(talk, part, relation not in ("contains", "starts with"), absence):
-        got = folded(whole).strip()
+    for actual in _texts(talk, part, relation not in ("contains", "starts with"), absence):
+        got = folded(actual).strip()
         holds = {
-            "contains": wanted in folded(whole),
+            "contains": wanted in folded(actual),
             "is": got == wanted.strip(),
             "equals": got == wanted.strip(),
             "starts with": got.startswith(wanted.lstrip()),
             "ends with": got.endswith(wanted.rstrip()),
-        }.get(relation, wanted not in folded(whole))
-        expect(holds, f"that the {part} {relation} {quote(text)}", quote(whole, 300))
+        }.get(relation, wanted not in folded(actual))
+        expect(holds, f"that the {part} {relation} {quote(text)}", quote(actual, 300))
 
 
 @step("the {part} {relation} {pattern}")

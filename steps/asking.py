@@ -1,7 +1,7 @@
 """Asking."""
 
 from llmaccept.api import Conversation, Duration, Turn, step
-from llmaccept.load.driver import Pace
+from llmaccept.load.driver import LoadProfile
 
 _MOST_IN_FLIGHT = 256
 
@@ -46,10 +46,10 @@ def users_ask(talk: Conversation, users: int, text: str, times: int = 1) -> None
     """When 10 users ask "Tell me a story" at once
     When 4 users ask "Tell me a story" 5 times each
     """
-    talk.ask(text, users * times, Pace(users))
+    talk.ask(text, users * times, LoadProfile(users))
 
 
 @step("I ask {text} {rate} time[s] (a|per) second for {duration}")
 def ask_at_rate(talk: Conversation, text: str, rate: float, duration: Duration) -> None:
     """When I ask "Tell me a story" 20 times a second for 500 ms"""
-    talk.ask(text, round(rate * duration / 1000), Pace(_MOST_IN_FLIGHT, rate))
+    talk.ask(text, round(rate * duration / 1000), LoadProfile(_MOST_IN_FLIGHT, rate))

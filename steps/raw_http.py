@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from llmaccept.api import Conversation, Prompt, Skip, Value, expect, quote, step
 from llmaccept.client.endpoint import check_header
 from llmaccept.errors import CannotRun
-from llmaccept.load.driver import Pace
+from llmaccept.load.driver import LoadProfile
 from llmaccept.quantities import Bound, within
 from llmaccept.suite.language.patterns import Pattern
 from llmaccept.suite.scenario.experiments import limits
@@ -101,7 +101,7 @@ def no_waiting(talk: Conversation) -> None:
 @step("the API's paths begin with {base}")
 def base_path(talk: Conversation, base: str) -> None:
     '''Given the API's paths begin with "/v1"'''
-    if any(spelling.base_path is not None for spelling in talk.server.spellings(talk.api)):
+    if any(overrides.base_path is not None for overrides in talk.server.overrides_for(talk.api)):
         raise Skip("the target sets its own base path")
     talk.base_path = base
 
@@ -133,10 +133,10 @@ def replay(talk: Conversation, path: Path, times: int = 1, at_once: int = 1) -> 
         raise CannotRun(f"{path.name} is not a request of any API.")
     if talk.api not in apis:
         raise NotApplicable(f"{path.name} is for the {apis[0].name} API")
-    route = talk.api.spell(Prompt(model=talk.prompt.model, stream=talk.prompt.stream))
+    route = talk.api.encode_request(Prompt(model=talk.prompt.model, stream=talk.prompt.stream))
     request = with_settings(talk.api, replace(route, body=body), model=talk.prompt.model, stream=talk.prompt.stream)
     requests = [talk.edited(talk.server.addressed(talk.api, request)) for _ in range(times)]
-    replayed = talk.send_requests(requests, Pace(at_once))[0].prompt
+    replayed = talk.send_requests(requests, LoadProfile(at_once))[0].prompt
     if replayed.turns and not (replayed.server_tools or replayed.stored_tools):  # or it cannot be sent on whole
         talk.go_on_from(replayed)
 

@@ -43,7 +43,7 @@ def _embed(talk: Conversation, texts: list[str], as_base64: bool = False) -> Non
     talk.need("embeddings")
     if embeddings := talk.api.vendor.embeddings:
         model = talk.server.target.embedding_model or talk.prompt.model
-        talk.call(embeddings.spell(EmbeddingRequest(model, texts, base64=as_base64)))
+        talk.call(embeddings.encode_request(EmbeddingRequest(model, texts, base64=as_base64)))
 
 
 @step("I ask for [{encoding} ]embeddings of", columns=("text",))
@@ -75,7 +75,9 @@ def count_tokens(talk: Conversation, text: str) -> None:
     '''When I count the tokens of "Hello there"'''
     talk.need("token_counting")
     if counting := talk.api.counting:
-        talk.call(counting.spell(replace(talk.prompt, turns=[*talk.prompt.turns, Turn("user", fill(text, ""))])))
+        talk.call(
+            counting.encode_request(replace(talk.prompt, turns=[*talk.prompt.turns, Turn("user", fill(text, ""))]))
+        )
 
 
 @step("the two input token counts are within {percent}[ ]% of each other")

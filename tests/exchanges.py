@@ -21,14 +21,14 @@ THOUGHT = Thought("Let me see.", "c2ln")
 
 def rendered(name, prompt, reply, array=False, split=tokenize):
     api = APIS[name]
-    request = api.spell(prompt)
+    request = api.encode_request(prompt)
     request.headers |= api.vendor.headers
     if array:
         request.path = request.path.removesuffix("?alt=sse")
     if prompt.stream:
-        body = b"".join(data for data, _ in framed(api.render_stream(prompt, reply, split), array))
+        body = b"".join(data for data, _ in framed(api.encode_stream(prompt, reply, split), array))
     else:
-        body = msgspec.json.encode(api.render(prompt, reply))
+        body = msgspec.json.encode(api.encode_reply(prompt, reply))
     kind = "text/event-stream" if prompt.stream and not array else "application/json"
     return Exchange(request, Response(200, [("content-type", kind)], body))
 

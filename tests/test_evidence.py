@@ -8,7 +8,7 @@ import pytest
 
 from llmaccept.verdict.history import History, with_night
 from llmaccept.verdict.results import Result, Run, Stat
-from llmaccept.verdict.verdict import judge
+from llmaccept.verdict.verdict import run_verdict
 from tests.exchanges import WEATHER, sample
 from tests.test_faults import location
 from tests.tools import ASK, KEY, command, feature, forward, http, mock, proxy, raw_server, refusal, run, write
@@ -245,7 +245,7 @@ def test_trends_compare_intervals_and_drop_no_night(tonight, reason):
     history = History()
     for started in range(3):
         history = with_night(history, night(started, 40, 50), True)
-    reasons = judge(night(9, *tonight), history.nights).reasons
+    reasons = run_verdict(night(9, *tonight), history.nights).reasons
     assert len(reasons) == bool(reason) and reason in "".join(reasons)
 
 

@@ -13,7 +13,7 @@ from llmaccept.verdict import history
 from llmaccept.verdict.changes import compare_latency
 from llmaccept.verdict.history import Night
 from llmaccept.verdict.results import Problem, Result, Run, Stat
-from llmaccept.verdict.verdict import judge
+from llmaccept.verdict.verdict import run_verdict
 from tests.tools import (
     ASK,
     KEY,
@@ -131,14 +131,14 @@ def result(outcome="passed", api="chat", **more):
 def test_a_night_that_could_not_judge_a_scenario_hides_no_change(outcomes, change):
     *earlier, tonight = outcomes.split()
     nights = [Night("", 0, True, outcomes={result().key: [outcome]}) for outcome in earlier]
-    changes = judge(Run(id="", started=1, results=[result(tonight)]), nights).changes
+    changes = run_verdict(Run(id="", started=1, results=[result(tonight)]), nights).changes
     found = [name for name in ("newly_failing", "fixed", "no_longer_tested") if getattr(changes, name)]
     assert found == ([change] if change else [])
 
 
 def test_the_grid_tells_a_failure_from_a_scenario_that_could_not_run():
     down = Run(id="", started=0, apis=["chat", "gemini"], results=[result("failed"), result("error", "gemini")])
-    cells = re.findall(r"<td[^>]*>(.*?)</td>", as_page(judge(down, []), has_allure=False))
+    cells = re.findall(r"<td[^>]*>(.*?)</td>", as_page(run_verdict(down, []), has_allure=False))
     assert cells == ["✗ 1 failed", "1 could not run"]
 
 
@@ -172,11 +172,11 @@ def test_noise_raises_no_alarm_and_a_slowdown_does(earlier, tonight, slower):
 def test_the_catalogue_must_judge_each_api_and_declared_capability():
     whole = Run(id="", started=0, apis=["chat", "messages"], capabilities=["images", "tools"])
     whole.results = [result(capabilities=["tools"]), result("inconclusive", "messages", capabilities=["images"])]
-    assert judge(whole, []).reasons == [
+    assert run_verdict(whole, []).reasons == [
         "No scenario was judged on the messages API.",
         "The target declares images, but no scenario could judge that.",
     ]
-    assert judge(msgspec.structs.replace(whole, selection="tags @smoke"), []).accepted
+    assert run_verdict(msgspec.structs.replace(whole, selection="tags @smoke"), []).accepted
 
 
 def test_a_known_failure_is_stale_only_if_its_scenarios_were_judged():
@@ -184,7 +184,7 @@ def test_a_known_failure_is_stale_only_if_its_scenarios_were_judged():
     last = [Night("", 0, True, outcomes={"a": ["passed"]}, excused={entry.title: [result().key]})]
 
     def accepted(outcome):
-        return judge(
+        return run_verdict(
             Run(id="", started=1, known=[entry], results=[result(outcome), result(api="gemini")]), last
         ).accepted
 
@@ -226,7 +226,7 @@ def test_adding_known_failures_keeps_a_target_private_and_linked(tmp_path):
 def test_a_cause_gives_the_reason_of_each_entry_that_excuses_it():
     known = [Known(rule="shape.field", field=name, reason=f"No {name}.") for name in ("id", "type")]
     problems = [Problem("must", "", "shape.field", entry.field, known=[n]) for n, entry in enumerate(known)]
-    (cause,) = judge(Run(id="", started=0, known=known, results=[result("known", problems=problems)]), []).causes
+    (cause,) = run_verdict(Run(id="", started=0, known=known, results=[result("known", problems=problems)]), []).causes
     assert cause.excuses == ["No id.", "No type."]
 
 

@@ -8,7 +8,7 @@ from llmaccept.errors import CannotRun
 from llmaccept.report.summary import render
 from llmaccept.report.terminal import progress, say
 from llmaccept.targets.bundled import connected
-from llmaccept.targets.file import URL_VARIABLE, Naming
+from llmaccept.targets.file import URL_VARIABLE, TargetArgs
 from llmaccept.targets.probes import find_gap
 from llmaccept.targets.server import Server
 from llmaccept.wire.apis import APIS
@@ -35,7 +35,7 @@ def main(
     for path in (target_file, feature_file):
         if path.exists():
             raise CannotRun(f"{path} is there already. Move it, or give another folder with --out.")
-    described = Naming(target, url, model, apis, api_key_env).load()
+    described = TargetArgs(target, url, model, apis, api_key_env).load()
     if described.url is None:
         raise CannotRun(f"Name the server to probe, with --url or {URL_VARIABLE}.")
     with connected(described) as server:

@@ -16,7 +16,7 @@ from rich.table import Table
 
 from llmaccept.client.client import Client
 from llmaccept.errors import CannotRun, suggestion
-from llmaccept.load.driver import Pace, drive, short_collections
+from llmaccept.load.driver import LoadProfile, drive, short_collections
 from llmaccept.load.figures import timed_fault
 from llmaccept.load.workload import endless_requests, made_prompt, read_prompts
 from llmaccept.quantities import Seconds, milliseconds
@@ -25,7 +25,7 @@ from llmaccept.report.load import LoadReport
 from llmaccept.report.summary import render
 from llmaccept.report.terminal import progress, say
 from llmaccept.targets.bundled import MOCK_NAME, connected
-from llmaccept.targets.file import Naming, Target
+from llmaccept.targets.file import Target, TargetArgs
 from llmaccept.targets.server import Server
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.model.exchange import Exchange, Request, encode_exchange
@@ -63,7 +63,7 @@ class _Options:
     as_json: bool
 
     def load_target(self) -> Target:
-        target = Naming(self.target, self.url, self.model, self.apis, self.api_key_env).load()
+        target = TargetArgs(self.target, self.url, self.model, self.apis, self.api_key_env).load()
         target.token_ids, target.tokenizer = self.token_ids or target.token_ids, self.tokenizer or target.tokenizer
         if self.timeout:
             target.timeout = target.idle_timeout = Seconds(self.timeout)
@@ -145,7 +145,7 @@ class _Measurement:
         options, tokenizer = self.options, self.server.tokenizer
         count = options.requests or (None if options.duration else _DEFAULT_REQUESTS)
         in_flight = options.concurrency or (_DEFAULT_IN_FLIGHT if options.rate else 1)
-        pace = Pace(in_flight, options.rate, options.poisson, options.duration)
+        profile = LoadProfile(in_flight, options.rate, options.poisson, options.duration)
         requests = takewhile(lambda _: not self.report.gave_up, requests)
         # Many endless streams at once would fill the memory long before each reached the usual limit.
         most_bytes = min(self.server.endpoint.max_bytes, max(_LEAST_BYTES, _BYTES_A_TOKEN * options.max_tokens))
@@ -155,9 +155,11 @@ class _Measurement:
             send = partial(self._send, client)
             with progress(count, "requests") as advance:
                 try:
-                    await drive(send, islice(requests, options.warm_up), Pace(in_flight), lambda _: None)
+                    await drive(send, islice(requests, options.warm_up), LoadProfile(in_flight), lambda _: None)
                     self.started = monotonic()
-                    await drive(send, islice(requests, count), pace, lambda each: advance(self._take(each)), tokenizer)
+                    await drive(
+                        send, islice(requests, count), profile, lambda each: advance(self._take(each)), tokenizer
+                    )
                 except asyncio.CancelledError:
                     self.report.interrupted = True
 

@@ -8,14 +8,14 @@ from typing import Any
 
 from llmaccept.client.client import Client
 from llmaccept.errors import CannotRun
-from llmaccept.load.driver import Pace, drive
+from llmaccept.load.driver import LoadProfile, drive
 from llmaccept.load.figures import FIGURES
 from llmaccept.quantities import Seconds
 from llmaccept.report.folder import Folder
 from llmaccept.targets.file import Target
 from llmaccept.targets.server import Server
 from llmaccept.userfiles import read_json
-from llmaccept.wire.analyze import Analysis, parse_request
+from llmaccept.wire.analyze import Analysis, decode_request
 from llmaccept.wire.api import Api
 from llmaccept.wire.apis import Route, find_route
 from llmaccept.wire.checks.markup import MARKUP, generated_texts, leaks
@@ -58,8 +58,8 @@ def main(
 
     async def replay() -> None:
         async with Client(server.endpoint) as client:
-            pace = Pace(concurrency, rate=1 / stagger_s if stagger_s else None)
-            await drive(lambda each, _queued: client.send(each), requests, pace, take, route=Route(api, "generate"))
+            profile = LoadProfile(concurrency, rate=1 / stagger_s if stagger_s else None)
+            await drive(lambda each, _queued: client.send(each), requests, profile, take, route=Route(api, "generate"))
 
     with folder.locked("replay"):
         _clear(output_dir, payload)
@@ -98,7 +98,7 @@ def _describe(api: Api, request: Request) -> Json:
         value = get_field(request.body, api.fields[name]) if name in api.fields else MISSING
         return default if value is MISSING else value
 
-    prompt = parse_request(api, request, Findings())
+    prompt = decode_request(api, request, Findings())
     messages, tools = request.body.get(api.prompt_field), request.body.get("tools")
     return {
         "model": prompt.model or None,

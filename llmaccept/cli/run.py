@@ -16,7 +16,7 @@ from llmaccept.suite.runner.plan import Plan, default_paths, last_failures
 from llmaccept.suite.runner.run import SuiteRun
 from llmaccept.suite.runner.session import Session
 from llmaccept.suite.runner.workers import CRASHED, Workers
-from llmaccept.targets.file import Naming
+from llmaccept.targets.file import TargetArgs
 from llmaccept.verdict.causes import by_scenario
 from llmaccept.verdict.results import Result
 from llmaccept.wire.apis import APIS
@@ -32,7 +32,7 @@ def main(
     dry_run: bool,
     **settings: Any,
 ) -> int:
-    options = Options(Naming(target, url, model, apis, api_key_env), allure_page=not no_allure, **settings)
+    options = Options(TargetArgs(target, url, model, apis, api_key_env), allure_page=not no_allure, **settings)
     if options.rerun_failed:
         last_failures(options)  # before the last report is cleared away
     if dry_run:
@@ -83,7 +83,7 @@ def _execute(run: SuiteRun) -> None:
 def _list_cases(options: Options) -> int:
     if options.fault:
         find_fault(options.fault)
-    target = options.naming.load()
+    target = options.target_args.load()
     runner = load_runner(options.paths or default_paths(target))
     cases = Plan(runner, target, options).cases(target.apis or list(APIS))
     say("\n".join(f"{name}  [{', '.join(places)}]" for name, places in by_scenario([c.key for c in cases]).items()))

@@ -14,7 +14,7 @@ from llmaccept.client.endpoint import Endpoint
 from llmaccept.client.failures import describe_failure
 from llmaccept.client.recording import Recording
 from llmaccept.client.sockets import StampedSocket, tls_context, wall_offset
-from llmaccept.client.stalls import Watch
+from llmaccept.client.stalls import StallMonitor
 from llmaccept.descriptors import raise_descriptor_limit
 from llmaccept.wire.model.exchange import Ending, Exchange, Request, Response
 
@@ -53,7 +53,7 @@ class Client:
     def __init__(self, endpoint: Endpoint, reuse: bool = False) -> None:
         raise_descriptor_limit()
         self.endpoint = endpoint
-        self._watch = Watch()
+        self._stall_monitor = StallMonitor()
         self._session = aiohttp.ClientSession(
             connector=_Connector(endpoint, reuse),
             headers={"accept-encoding": "identity", "user-agent": "llmaccept"},
@@ -87,9 +87,9 @@ class Client:
         endpoint, body, offset = endpoint or self.endpoint, request.encoded_body(), wall_offset()
         address, response = endpoint.address(request.path), Response()
         deadline = asyncio.timeout(None)
-        recording = Recording(endpoint, queued, deadline, leave_after, self._watch)
+        recording = Recording(endpoint, queued, deadline, leave_after, self._stall_monitor)
         token = _recording.set(recording)
-        with self._watch:
+        with self._stall_monitor:
             try:
                 async with (
                     deadline,

@@ -9,7 +9,7 @@ import aiohttp
 
 from llmaccept.client.endpoint import Endpoint
 from llmaccept.client.sockets import Setup, StampedSocket
-from llmaccept.client.stalls import Watch
+from llmaccept.client.stalls import StallMonitor
 from llmaccept.wire.model.exchange import Clock, Ending, Stamps
 
 MAX_READS = 1_000_000
@@ -19,7 +19,12 @@ _GRACE_SECONDS, _GRACES = 0.25, 4
 
 class Recording:
     def __init__(
-        self, endpoint: Endpoint, queued: int, deadline: asyncio.Timeout, leave_after: float | None, watch: Watch
+        self,
+        endpoint: Endpoint,
+        queued: int,
+        deadline: asyncio.Timeout,
+        leave_after: float | None,
+        stall_monitor: StallMonitor,
     ) -> None:
         self._began = monotonic_ns()
         self.started = self._began - queued
@@ -33,7 +38,7 @@ class Recording:
         self._endpoint = endpoint
         self._deadline = deadline
         self._leave_after = leave_after
-        self._watch = watch
+        self._stall_monitor = stall_monitor
         self._queued = queued
         self._setup = Setup()
         self._start_doubt = 0
@@ -55,14 +60,14 @@ class Recording:
             self.started = first.before - self.connected
             doubt = setup.doubt + first.after - first.before
             if len(writes) > 1:
-                doubt += self._watch.stalled(first.after, writes[-1].after)
+                doubt += self._stall_monitor.stalled(first.after, writes[-1].after)
             if not setup.exact:
-                doubt += min(setup.nanoseconds, self._watch.stalled(self._began, first.before))
+                doubt += min(setup.nanoseconds, self._stall_monitor.stalled(self._began, first.before))
             self._start_doubt = doubt if doubt >= _LEAST_DOUBT_NS else 0
         self._headers = self.arrived()
 
     def stamps(self, wall_offset: int) -> Stamps:
-        socket, stalls = self.socket, self._watch.since(self.started)
+        socket, stalls = self.socket, self._stall_monitor.since(self.started)
         clock: Clock = "kernel" if socket and socket.by_kernel else "arrival"
         if self.ending != "complete":
             ended = monotonic_ns() - self.started
@@ -147,7 +152,10 @@ class Recording:
             self._stop("left")
         elif wait > 0:
             self._timer = asyncio.get_running_loop().call_later(wait, self._check_time)
-        elif self._graces and self._watch.stalled(now - int(_GRACE_SECONDS * 1e9), now) > _GRACE_SECONDS * 1e9 / 2:
+        elif (
+            self._graces
+            and self._stall_monitor.stalled(now - int(_GRACE_SECONDS * 1e9), now) > _GRACE_SECONDS * 1e9 / 2
+        ):
             self._graces -= 1  # this process has just woken, and the answer may be waiting unread
             self._timer = asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._check_time)
         elif age >= endpoint.timeout:

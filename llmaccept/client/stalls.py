@@ -9,7 +9,7 @@ _BEAT_NS = 5_000_000
 _TOLERANCE_NS = 4_000_000
 
 
-class Watch:
+class StallMonitor:
     def __init__(self) -> None:
         self._stalls: deque[tuple[int, int]] = deque(maxlen=4096)
         self._last_beat = 0

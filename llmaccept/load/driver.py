@@ -18,7 +18,7 @@ Send = Callable[[Request, int], Awaitable[Exchange]]  # takes a request, and the
 
 
 @dataclass(frozen=True)
-class Pace:
+class LoadProfile:
     concurrency: int = 1  # the users; at a fixed rate, the most requests in flight
     rate: float | None = None
     poisson: bool = False
@@ -28,17 +28,17 @@ class Pace:
 async def drive(
     send: Send,
     requests: Iterable[Request],
-    pace: Pace,
+    profile: LoadProfile,
     take: Callable[[Analysis], None],
     tokenizer: Tokenizer | None = None,
     route: Route | None = None,
 ) -> None:
     """Hand `take` a reading of each exchange. If cancelled, it still gets those that had finished."""
-    backlog = _Backlog(2 * pace.concurrency, take, tokenizer, route)
+    backlog = _Backlog(2 * profile.concurrency, take, tokenizer, route)
     try:
         async with asyncio.TaskGroup() as tasks:
             analyzing = tasks.create_task(backlog.analyze_as_they_come())
-            await _send_all(send, requests, pace, backlog.waiting)
+            await _send_all(send, requests, profile, backlog.waiting)
             await backlog.waiting.join()
             analyzing.cancel()
     except ExceptionGroup as group:
@@ -50,9 +50,11 @@ async def drive(
         backlog.analyze_the_rest()
 
 
-async def _send_all(send: Send, requests: Iterable[Request], pace: Pace, finished: asyncio.Queue[Exchange]) -> None:
-    slots = asyncio.Semaphore(pace.concurrency)
-    end = None if pace.duration is None else monotonic_ns() + int(pace.duration * 1e9)
+async def _send_all(
+    send: Send, requests: Iterable[Request], profile: LoadProfile, finished: asyncio.Queue[Exchange]
+) -> None:
+    slots = asyncio.Semaphore(profile.concurrency)
+    end = None if profile.duration is None else monotonic_ns() + int(profile.duration * 1e9)
 
     held_until = 0  # when the server last kept a request waiting for a slot
 
@@ -61,7 +63,7 @@ async def _send_all(send: Send, requests: Iterable[Request], pace: Pace, finishe
         slots.release()
 
     async with asyncio.TaskGroup() as senders:
-        for request, due in zip(requests, _due_times(pace), strict=False):
+        for request, due in zip(requests, _due_times(profile), strict=False):
             if end is not None and (due or 0) >= end:
                 break
             # Timers fire up to a millisecond late. One start a turn of the loop keeps it free for reads.
@@ -105,12 +107,12 @@ class _Backlog:
         self.waiting.task_done()
 
 
-def _due_times(pace: Pace) -> Iterator[int | None]:
+def _due_times(profile: LoadProfile) -> Iterator[int | None]:
     due, chance = float(monotonic_ns()), random.Random()
     while True:
-        yield int(due) if pace.rate else None
-        if pace.rate:
-            due += 1e9 * (chance.expovariate(pace.rate) if pace.poisson else 1 / pace.rate)
+        yield int(due) if profile.rate else None
+        if profile.rate:
+            due += 1e9 * (chance.expovariate(profile.rate) if profile.poisson else 1 / profile.rate)
 
 
 @contextmanager

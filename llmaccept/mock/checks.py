@@ -3,7 +3,7 @@
 from llmaccept.mock.model import MAX_OUTPUT_TOKENS, input_tokens, sign
 from llmaccept.mock.settings import Settings
 from llmaccept.wire.analyze import check_schemas
-from llmaccept.wire.api import Api, Refusal
+from llmaccept.wire.api import Api, ApiError
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Request
 from llmaccept.wire.model.prompt import Prompt
@@ -23,19 +23,19 @@ def check_key(api: Api, request: Request, key: str | None) -> None:
         return
     google_key = api.key_header == "x-goog-api-key" and not offered[0]
     if any(offered):
-        raise Refusal(400 if google_key else 401, "API key not valid.", "invalid_api_key")
-    raise Refusal(403 if google_key else 401, "No API key was given.")
+        raise ApiError(400 if google_key else 401, "API key not valid.", "invalid_api_key")
+    raise ApiError(403 if google_key else 401, "No API key was given.")
 
 
 def check_model(name: str, settings: Settings) -> str:
     if name and name not in settings.models:
-        raise Refusal(404, f"The model {quote(name)} does not exist.", "model_not_found", "model")
+        raise ApiError(404, f"The model {quote(name)} does not exist.", "model_not_found", "model")
     return name or settings.models[0]
 
 
 def refuse_flaws(flaws: Findings) -> None:
     for flaw in flaws.settled():
-        raise Refusal(400, f"Invalid request: {flaw.message}.", "invalid_value", flaw.field)
+        raise ApiError(400, f"Invalid request: {flaw.message}.", "invalid_value", flaw.field)
 
 
 def check_prompt(prompt: Prompt, flaws: Findings) -> None:
@@ -64,5 +64,5 @@ def check_size(prompt: Prompt, settings: Settings) -> int:
     """Returns the size of the prompt in tokens."""
     limit = settings.context_size
     if len(prompt.all_text()) > _LONGEST_TOKEN * limit or (size := input_tokens(prompt)) > limit:
-        raise Refusal(400, f"The prompt exceeds the context length of {limit} tokens.", "context_length_exceeded")
+        raise ApiError(400, f"The prompt exceeds the context length of {limit} tokens.", "context_length_exceeded")
     return size

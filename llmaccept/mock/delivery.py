@@ -9,17 +9,17 @@ import msgspec
 from aiohttp import HttpVersion11, web
 
 from llmaccept.mock.pacer import Pacer, Stream, Write
-from llmaccept.mock.request import Job, Pace
+from llmaccept.mock.request import MockRequest, TokenSchedule
 from llmaccept.wire.model.exchange import Exchange
 from llmaccept.wire.sse import Event
 
 Frame = tuple[bytes, bool]  # and whether it carries tokens
 
 
-def whole_body(job: Job) -> Iterator[Write]:
-    tokens = job.reply.usage.output if job.reply.usage else 0
-    duration = max(0, tokens - 1) / job.pace.rate if job.pace.rate else 0.0
-    yield msgspec.json.encode(job.body), job.pace.first_token + duration, False
+def unstreamed_body(request: MockRequest) -> Iterator[Write]:
+    tokens = request.reply.usage.output if request.reply.usage else 0
+    duration = max(0, tokens - 1) / request.schedule.rate if request.schedule.rate else 0.0
+    yield msgspec.json.encode(request.body), request.schedule.first_token + duration, False
 
 
 def framed(events: Iterable[Event], as_array: bool) -> Iterator[Frame]:
@@ -31,9 +31,13 @@ def framed(events: Iterable[Event], as_array: bool) -> Iterator[Frame]:
         yield b"]", False
 
 
-def timed(frames: Iterable[Frame], pace: Pace) -> Iterator[Write]:
+def timed(frames: Iterable[Frame], schedule: TokenSchedule) -> Iterator[Write]:
     """A frame without tokens goes as soon as the one before it has."""
-    due, step, jitter = pace.first_token, pace.tokens_per_event / pace.rate if pace.rate else 0.0, pace.jitter
+    due, step, jitter = (
+        schedule.first_token,
+        schedule.tokens_per_event / schedule.rate if schedule.rate else 0.0,
+        schedule.jitter,
+    )
     for data, has_tokens in frames:
         if has_tokens:
             yield data, due + random.uniform(0, jitter) if jitter else due, True
@@ -43,43 +47,43 @@ def timed(frames: Iterable[Frame], pace: Pace) -> Iterator[Write]:
 
 
 async def deliver(
-    request: web.BaseRequest, job: Job, writes: Iterator[Write], pacer: Pacer, headers: dict[str, str]
+    incoming: web.BaseRequest, request: MockRequest, writes: Iterator[Write], pacer: Pacer, headers: dict[str, str]
 ) -> web.StreamResponse:
-    headers = {**headers, "content-type": job.content_type}
-    if not job.prompt.stream:
+    headers = {**headers, "content-type": request.content_type}
+    if not request.prompt.stream:
         body, due, _ = next(writes)
-        if (wait := job.arrived + due - monotonic()) > 0.001:
+        if (wait := request.arrived + due - monotonic()) > 0.001:
             await asyncio.sleep(wait)
-        if not job.rewrite:
+        if not request.rewrite:
             return web.Response(body=body, headers=headers)
         writes = iter([(body, 0.0, False)])
     response = web.StreamResponse(headers={**headers, "cache-control": "no-cache"})
-    writer = await response.prepare(request)
-    if writer is None or request.transport is None:
+    writer = await response.prepare(incoming)
+    if writer is None or incoming.transport is None:
         return response
-    if job.rewrite:
-        writes = job.rewrite(writes)
-    if request.version >= HttpVersion11:
+    if request.rewrite:
+        writes = request.rewrite(writes)
+    if incoming.version >= HttpVersion11:
         writes = ((b"%x\r\n%s\r\n" % (len(data), data), due, stamped) for data, due, stamped in writes)
-    stream = Stream(request.transport, writes, job.arrived, job.sent)
+    stream = Stream(incoming.transport, writes, request.arrived, request.sent)
     while not stream.over:
         pacer.play(stream)
         await stream.paused.wait()
         await writer.drain()
         await asyncio.sleep(0)
-    if job.linger:
-        await asyncio.sleep(job.linger)
-    if job.hang_up:
-        job.hang_up(stream.transport)
+    if request.linger:
+        await asyncio.sleep(request.linger)
+    if request.hang_up:
+        request.hang_up(stream.transport)
     return response
 
 
-async def play_back(request: web.BaseRequest, exchange: Exchange, headers: dict[str, str]) -> web.StreamResponse:
+async def play_back(incoming: web.BaseRequest, exchange: Exchange, headers: dict[str, str]) -> web.StreamResponse:
     """Send a saved response again, read by read if it has its timing."""
     saved, started = exchange.response, monotonic()
     kept = {name: value for name in ("content-type", "retry-after") if (value := saved.header(name))}
     response = web.StreamResponse(status=saved.status or 502, headers=headers | kept)
-    await response.prepare(request)
+    await response.prepare(incoming)
     done = 0
     for at, size in [*(exchange.timing.reads if exchange.timing else ()), (0, len(saved.body))]:
         await asyncio.sleep(started + at / 1e9 - monotonic())

@@ -7,7 +7,7 @@ import re._parser as regex_parser  # type: ignore[import-not-found]
 from collections.abc import Callable
 from typing import Any
 
-from llmaccept.wire.api import Refusal
+from llmaccept.wire.api import ApiError
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.schema import misfit
 
@@ -36,7 +36,7 @@ def example(schema: Json, next_word: Callable[[], str], chance: random.Random) -
             continue
         if misfit(value, schema) is None:
             return value
-    raise Refusal(400, "The mock cannot make a value that fits this schema.", "invalid_json_schema", "schema")
+    raise ApiError(400, "The mock cannot make a value that fits this schema.", "invalid_json_schema", "schema")
 
 
 class _Builder:
@@ -61,7 +61,7 @@ class _Builder:
             case "array":
                 return self._array(schema, depth)
             case "integer" | "number" as number_kind:
-                return self._number(schema, whole=number_kind == "integer")
+                return self._number(schema, integer=number_kind == "integer")
             case "boolean":
                 return self._pick([True, False], depth)
             case "null":
@@ -71,7 +71,7 @@ class _Builder:
     def _grow(self, amount: int) -> None:
         self.size += amount
         if self.size > _MAX_SIZE:
-            raise Refusal(400, "The smallest value that fits this schema is too large.", "invalid_json_schema")
+            raise ApiError(400, "The smallest value that fits this schema is too large.", "invalid_json_schema")
 
     def _pick(self, options: list[Any], depth: int) -> Any:
         """Deep down, the last option is the likeliest to end a recursive schema."""
@@ -112,7 +112,7 @@ class _Builder:
         rest = schema.get("items", schema.get("contains"))
         return [self.build(head[n] if n < len(head) else rest, depth + 1) for n in range(int(count))]
 
-    def _number(self, schema: Json, whole: bool) -> float:
+    def _number(self, schema: Json, integer: bool) -> float:
         low = max(schema.get(key, -math.inf) for key in ("minimum", "exclusiveMinimum"))
         high = min(schema.get(key, math.inf) for key in ("maximum", "exclusiveMaximum"))
         step = schema.get("multipleOf", 1)
@@ -120,7 +120,7 @@ class _Builder:
         nearest = round(min(max(wanted, low), high) / step)
         for value in (nearest * step, (nearest + 1) * step, (nearest - 1) * step):
             if low <= value <= high and value not in (schema.get("exclusiveMinimum"), schema.get("exclusiveMaximum")):
-                return int(value) if whole else value
+                return int(value) if integer else value
         return float((low + high) / 2)
 
     def _string(self, schema: Json) -> str:

@@ -7,18 +7,18 @@ import msgspec
 
 from llmaccept.errors import CannotRun
 from llmaccept.mock import checks, model
-from llmaccept.mock.delivery import framed, timed, whole_body
+from llmaccept.mock.delivery import framed, timed, unstreamed_body
 from llmaccept.mock.faults import Fault, find_fault
 from llmaccept.mock.memory import Memory
 from llmaccept.mock.paced import PacedUrl, SharedFrames, answer_paced
 from llmaccept.mock.pacer import Write
-from llmaccept.mock.request import Job
+from llmaccept.mock.request import MockRequest
 from llmaccept.mock.script import HEADER, Answer, Script
 from llmaccept.mock.settings import Settings
 from llmaccept.mock.tokens import tokenize
 from llmaccept.quantities import Seconds
-from llmaccept.wire.analyze import parse_request
-from llmaccept.wire.api import Refusal
+from llmaccept.wire.analyze import decode_request
+from llmaccept.wire.api import ApiError
 from llmaccept.wire.apis.responses.encode_reply import ID_PREFIX
 from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Exchange
@@ -47,85 +47,85 @@ class Generation:
     def forget(self, response_id: str) -> None:
         self._stored.forget(response_id)
 
-    def prepare(self, job: Job, paced: PacedUrl | None) -> Iterator[Write] | Exchange:
+    def prepare(self, request: MockRequest, paced: PacedUrl | None) -> Iterator[Write] | Exchange:
         """The reply's writes, or a saved exchange to play back. Raises Refusal."""
         flaws = Findings()
-        job.prompt = parse_request(job.api, job.request, flaws)
+        request.prompt = decode_request(request.api, request.http, flaws)
         if paced:
-            answer_paced(job, paced)
-            return self._render(job, self.fault, shared=not self.fault)
+            answer_paced(request, paced)
+            return self._render(request, self.fault, shared=not self.fault)
         checks.refuse_flaws(flaws)
-        job.prompt.model = checks.check_model(job.prompt.model, self.settings)
-        rule = self.script.rule_for(job)
+        request.prompt.model = checks.check_model(request.prompt.model, self.settings)
+        rule = self.script.rule_for(request)
         if rule and rule.exchange:
             return self.script.exchanges[rule.exchange]
-        answer = _answer_in_header(job) or rule or Answer()
+        answer = _answer_in_header(request) or rule or Answer()
         if error := answer.error:
             wait = "" if error.retry_after is None else f"{error.retry_after:g}"
-            raise Refusal(error.status, error.message, retry_after=wait)
+            raise ApiError(error.status, error.message, retry_after=wait)
         fault = find_fault(answer.fault) if answer.fault else self.fault
-        self._set_pace(job, answer)
-        self._think(job, answer, fault)
-        return self._render(job, fault)
+        self._set_schedule(request, answer)
+        self._think(request, answer, fault)
+        return self._render(request, fault)
 
-    def _set_pace(self, job: Job, answer: Answer) -> None:
-        if job.prompt.stream and (delay := self.settings.stream_delay) is not None:
-            job.pace.rate = 1 / delay if delay else 0.0
-        self.script.file.apply(job)
-        answer.apply(job)
-        if (size := job.pace.tokens_per_event) > 1:
-            job.split = lambda text: _grouped(tokenize(text), size)
+    def _set_schedule(self, request: MockRequest, answer: Answer) -> None:
+        if request.prompt.stream and (delay := self.settings.stream_delay) is not None:
+            request.schedule.rate = 1 / delay if delay else 0.0
+        self.script.file.apply(request)
+        answer.apply(request)
+        if (size := request.schedule.tokens_per_event) > 1:
+            request.split = lambda text: _grouped(tokenize(text), size)
 
-    def _think(self, job: Job, answer: Answer, fault: Fault | None) -> None:
-        prompt = job.prompt
+    def _think(self, request: MockRequest, answer: Answer, fault: Fault | None) -> None:
+        prompt = request.prompt
         if prompt.previous_id:
             if (earlier := self.recall(prompt.previous_id)) is None:
                 message = "The previous response was not found."
-                raise Refusal(400, message, "previous_response_not_found", "previous_response_id")
+                raise ApiError(400, message, "previous_response_not_found", "previous_response_id")
             prompt.turns = [*earlier.prompt.turns, earlier.reply.first.as_turn(), *prompt.turns]
         checks.check_prompt(prompt, Findings())
         if prompt.max_tokens is None:
-            prompt.max_tokens = job.api.default_tokens
+            prompt.max_tokens = request.api.default_tokens
         if fault:
-            fault.at("prompt", job)
+            fault.at("prompt", request)
         size = checks.check_size(prompt, self.settings)
         if answer.draft():
             drafts = [(draft, "") for _ in range(prompt.choices) if (draft := answer.draft())]
-            job.reply = model.finish(prompt, drafts, size)
+            request.reply = model.finish(prompt, drafts, size)
         else:
-            job.reply = model.answer(prompt, size, raw="history" not in job.api.capabilities)
-        if prompt.store and "stored_responses" in job.api.capabilities:
-            packed = msgspec.msgpack.encode(Stored(prompt, job.reply))
-            self._stored.put(ID_PREFIX + job.reply.id, packed, len(packed))
+            request.reply = model.answer(prompt, size, raw="history" not in request.api.capabilities)
+        if prompt.store and "stored_responses" in request.api.capabilities:
+            packed = msgspec.msgpack.encode(Stored(prompt, request.reply))
+            self._stored.put(ID_PREFIX + request.reply.id, packed, len(packed))
 
-    def _render(self, job: Job, fault: Fault | None, shared: bool = False) -> Iterator[Write]:
+    def _render(self, request: MockRequest, fault: Fault | None, shared: bool = False) -> Iterator[Write]:
         if fault:
-            fault.at("reply", job)
-        if not job.prompt.stream:
-            job.body = job.api.render(job.prompt, job.reply)
+            fault.at("reply", request)
+        if not request.prompt.stream:
+            request.body = request.api.encode_reply(request.prompt, request.reply)
             if fault:
-                fault.at("wire", job)
-            return whole_body(job)
-        as_array = job.api.streams_array(job.request)
-        job.content_type = "application/json" if as_array else "text/event-stream"
-        events: Iterable[Event] = job.api.render_stream(job.prompt, job.reply, job.split)
+                fault.at("wire", request)
+            return unstreamed_body(request)
+        as_array = request.api.streams_array(request.http)
+        request.content_type = "application/json" if as_array else "text/event-stream"
+        events: Iterable[Event] = request.api.encode_stream(request.prompt, request.reply, request.split)
         if fault and fault.stage == "wire":
-            job.events = list(events)
-            fault.at("wire", job)
-            events = job.events
+            request.events = list(events)
+            fault.at("wire", request)
+            events = request.events
         frames = framed(events, as_array)
-        return timed(self._shared_frames.get(job, frames) if shared else frames, job.pace)
+        return timed(self._shared_frames.get(request, frames) if shared else frames, request.schedule)
 
 
-def _answer_in_header(job: Job) -> Answer | None:
-    if (text := job.request.header(HEADER)) is None:
+def _answer_in_header(request: MockRequest) -> Answer | None:
+    if (text := request.http.header(HEADER)) is None:
         return None
     try:
         answer = msgspec.json.decode(text, type=Answer, dec_hook=lambda _kind, value: Seconds(value))
         if answer.fault:
             find_fault(answer.fault)
     except (ValueError, CannotRun) as error:
-        raise Refusal(400, f"Invalid {HEADER} header: {error}") from None
+        raise ApiError(400, f"Invalid {HEADER} header: {error}") from None
     return answer
 
 

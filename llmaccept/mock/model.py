@@ -10,7 +10,7 @@ from itertools import chain, islice
 
 from llmaccept.mock.examples import example
 from llmaccept.mock.tokens import count_tokens, tokenize
-from llmaccept.wire.api import Refusal
+from llmaccept.wire.api import ApiError
 from llmaccept.wire.checks.markup import MARKUP
 from llmaccept.wire.model.prompt import Call, Prompt, Thought, Tool
 from llmaccept.wire.model.reply import Choice, Logprob, Reply, Usage
@@ -119,7 +119,7 @@ def finish(prompt: Prompt, drafts: list[tuple[Choice, str]], counted: int) -> Re
     """Hold what the model wants to say to the limits of the request. Each draft comes with the text to echo."""
     size = sum(len(choice.text) + len(echoed) for choice, echoed in drafts)
     if size * (1 if prompt.logprobs is None else 16 * (prompt.logprobs + 1)) > _MAX_CHARACTERS:
-        raise Refusal(400, "The reply to this request would be too large for the mock.", "invalid_value")
+        raise ApiError(400, "The reply to this request would be too large for the mock.", "invalid_value")
     usage = Usage(counted, 0)
     for choice, echoed in drafts:
         _apply_limits(prompt, choice, usage)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from llmaccept.mock.delivery import Frame
 from llmaccept.mock.model import MAX_OUTPUT_TOKENS, WORDS, input_tokens, new_id
-from llmaccept.mock.request import Job, Pace
-from llmaccept.wire.api import Refusal
+from llmaccept.mock.request import MockRequest, TokenSchedule
+from llmaccept.wire.api import ApiError
 from llmaccept.wire.model.prompt import Call
 from llmaccept.wire.model.reply import Choice, Reply, Usage
 
@@ -35,11 +35,11 @@ def parse_paced(path: str) -> PacedUrl | None:
     return PacedUrl(float(match[1]), int(match[2]), share, options.get("s", "0"), path[match.end() :])
 
 
-def answer_paced(job: Job, url: PacedUrl) -> None:
-    prompt = job.prompt
+def answer_paced(request: MockRequest, url: PacedUrl) -> None:
+    prompt = request.prompt
     count = url.tokens if prompt.max_tokens is None or prompt.max_tokens < 0 else min(url.tokens, prompt.max_tokens)
     if count > MAX_OUTPUT_TOKENS:
-        raise Refusal(400, f"The mock sends at most {MAX_OUTPUT_TOKENS} tokens.", "invalid_value")
+        raise ApiError(400, f"The mock sends at most {MAX_OUTPUT_TOKENS} tokens.", "invalid_value")
     in_call = count * url.tool_percent // 100
     words = list(islice(cycle(_TEXT), count - in_call))
     code = [f"print({number});" for number in range(in_call)]
@@ -49,12 +49,12 @@ def answer_paced(job: Job, url: PacedUrl) -> None:
     reply_id = new_id()
     choice = Choice("".join(words), calls=[Call(f"call_{reply_id}", "python", "".join(code))] if code else [])
     choice.finish = "length" if count == prompt.max_tokens else "tool_calls" if code else "stop"
-    prompt.stream = job.request.body.get("stream") is not False and not job.request.path.endswith(":generateContent")
-    prompt.usage = prompt.usage or "stream_options" not in job.request.body
-    job.reply = Reply(reply_id, prompt.model or "mock", [choice], Usage(max(1, input_tokens(prompt)), count))
-    job.split = lambda text: words if text == choice.text else code if text else []
+    prompt.stream = request.http.body.get("stream") is not False and not request.http.path.endswith(":generateContent")
+    prompt.usage = prompt.usage or "stream_options" not in request.http.body
+    request.reply = Reply(reply_id, prompt.model or "mock", [choice], Usage(max(1, input_tokens(prompt)), count))
+    request.split = lambda text: words if text == choice.text else code if text else []
     # A random phase, so that parallel streams do not all send in one instant.
-    job.pace = Pace(first_token=random.random() / url.rate if url.rate else 0.0, rate=url.rate)
+    request.schedule = TokenSchedule(first_token=random.random() / url.rate if url.rate else 0.0, rate=url.rate)
 
 
 class SharedFrames:
@@ -65,11 +65,11 @@ class SharedFrames:
         self._id = b""
         self._frames: list[Frame] = []
 
-    def get(self, job: Job, own: Iterator[Frame]) -> Iterator[Frame]:
-        reply = job.reply
+    def get(self, request: MockRequest, own: Iterator[Frame]) -> Iterator[Frame]:
+        reply = request.reply
         if not reply.usage or reply.usage.output > _MOST_SHARED_TOKENS:
             return own
-        key = (job.api.name, job.content_type, job.prompt, reply.text, reply.usage, int(time.time()))
+        key = (request.api.name, request.content_type, request.prompt, reply.text, reply.usage, int(time.time()))
         if key != self._key:
             self._key, self._id, self._frames = key, reply.id.encode(), list(own)
         old, new = self._id, reply.id.encode()

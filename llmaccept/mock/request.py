@@ -16,7 +16,7 @@ DEFAULT_RATE = 4000.0
 
 
 @dataclass
-class Pace:
+class TokenSchedule:
     first_token: float = 0.0  # seconds
     rate: float = DEFAULT_RATE  # tokens a second; 0 is as fast as the socket takes them
     jitter: float = 0.0  # seconds by which each token may be late
@@ -27,21 +27,21 @@ class Pace:
 class Crowd:
     """What requests can know of each other."""
 
-    jobs: dict["Job", None] = field(default_factory=dict)  # in order of arrival
+    requests: dict["MockRequest", None] = field(default_factory=dict)  # in order of arrival
     busy_until: float = 0.0
 
 
 @dataclass(eq=False)
-class Job:
+class MockRequest:
     api: Api
-    request: Request
+    http: Request
     crowd: Crowd
     arrived: float
     prompt: Prompt = field(default_factory=Prompt)
     needs_key: bool = True
     reply: Reply = field(default_factory=Reply)
     split: Split = tokenize
-    pace: Pace = field(default_factory=Pace)
+    schedule: TokenSchedule = field(default_factory=TokenSchedule)
     body: Json = field(default_factory=dict)  # if unstreamed
     events: list[Event] = field(default_factory=list)  # if streamed, and only while a fault looks at them
     content_type: str = "application/json"
@@ -53,5 +53,5 @@ class Job:
     sent: list[int] = field(default_factory=list)
 
     @property
-    def others(self) -> list["Job"]:
-        return [job for job in self.crowd.jobs if job is not self]
+    def others(self) -> list["MockRequest"]:
+        return [request for request in self.crowd.requests if request is not self]

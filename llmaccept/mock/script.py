@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from llmaccept.errors import CannotRun
 from llmaccept.mock.faults import find_fault
 from llmaccept.mock.model import new_id
-from llmaccept.mock.request import Job
+from llmaccept.mock.request import MockRequest
 from llmaccept.quantities import Seconds
 from llmaccept.userfiles import read_json, read_yaml
 from llmaccept.wire.apis import ApiName
@@ -28,11 +28,11 @@ class Match(Struct):
     text: str | None = None  # part of the last message, in any letter case
     turn: Positive | None = None  # 1 until the model has answered once
 
-    def holds(self, job: Job) -> bool:
-        turns = job.prompt.turns
+    def holds(self, request: MockRequest) -> bool:
+        turns = request.prompt.turns
         return (
-            self.api in (None, job.api.name)
-            and self.model in (None, job.prompt.model)
+            self.api in (None, request.api.name)
+            and self.model in (None, request.prompt.model)
             and (self.text is None or (bool(turns) and self.text.casefold() in turns[-1].text.casefold()))
             and self.turn in (None, 1 + sum(turn.role == "assistant" for turn in turns))
         )
@@ -55,10 +55,10 @@ class Pacing(Struct, kw_only=True):
     jitter: Seconds | None = None
     tokens_per_event: Positive | None = None
 
-    def apply(self, job: Job) -> None:
+    def apply(self, request: MockRequest) -> None:
         for name in Pacing.__struct_fields__:
             if (value := getattr(self, name)) is not None:
-                setattr(job.pace, name, value)
+                setattr(request.schedule, name, value)
 
 
 class Answer(Pacing):
@@ -107,9 +107,9 @@ class Script:
             except CannotRun as error:
                 raise CannotRun(f"{path}, rule {number}: {error}") from None
 
-    def rule_for(self, job: Job) -> Rule | None:
+    def rule_for(self, request: MockRequest) -> Rule | None:
         for number, rule in enumerate(self.file.rules):
-            if (rule.match is None or rule.match.holds(job)) and (
+            if (rule.match is None or rule.match.holds(request)) and (
                 rule.times is None or self._uses[number] < rule.times
             ):
                 self._uses[number] += 1

@@ -18,11 +18,11 @@ from llmaccept.mock.generation import Generation
 from llmaccept.mock.memory import Memory
 from llmaccept.mock.paced import PacedUrl, parse_paced
 from llmaccept.mock.pacer import Pacer
-from llmaccept.mock.request import Crowd, Job
+from llmaccept.mock.request import Crowd, MockRequest
 from llmaccept.mock.script import Script
 from llmaccept.mock.settings import SERVER_NAME, Settings
 from llmaccept.mock.side_routes import answer_side_route
-from llmaccept.wire.api import Refusal
+from llmaccept.wire.api import ApiError
 from llmaccept.wire.apis import Route, dialect_of, find_route
 from llmaccept.wire.model.exchange import Exchange, Request
 from llmaccept.wire.shape import parse_object
@@ -41,56 +41,61 @@ class Mock:
 
     async def handle(self, incoming: web.BaseRequest) -> web.StreamResponse:
         paced = parse_paced(incoming.raw_path)
-        request = Request(incoming.method, paced.rest if paced else incoming.raw_path, dict(incoming.headers))
-        route = find_route(request)
-        job = Job(route.api if route else dialect_of(request), request, self.crowd, monotonic())
-        headers = {"server": SERVER_NAME, **_cors_headers(request)}
+        http = Request(incoming.method, paced.rest if paced else incoming.raw_path, dict(incoming.headers))
+        route = find_route(http)
+        request = MockRequest(route.api if route else dialect_of(http), http, self.crowd, monotonic())
+        headers = {"server": SERVER_NAME, **_cors_headers(http)}
         try:
-            request.body = await _read_body(incoming)
+            http.body = await _read_body(incoming)
             if self.generation.fault:
-                self.generation.fault.at("door", job)
-            path = request.path.partition("?")[0]
-            if request.method == "OPTIONS":
+                self.generation.fault.at("door", request)
+            path = http.path.partition("?")[0]
+            if http.method == "OPTIONS":
                 return web.Response(status=204, headers=headers)
             if path in ("/health", "/v1/health"):
                 return _json({"status": "healthy", "type": SERVER_NAME}, headers)
             if path == "/timings" or path.startswith("/timings/"):
                 return _json(self.timings.get(path[len("/timings/") :].strip("/") or "0") or [], headers)
             if route is None or not _PREFIXES.fullmatch(route.prefix):
-                raise Refusal(404, "There is no such route.", "unknown_url")
-            if job.needs_key:
-                checks.check_key(job.api, request, self.settings.api_key)
-            return await self._answer(incoming, job, route, paced, headers)
-        except Refusal as refusal:
-            wait = {"retry-after": refusal.retry_after} if refusal.retry_after else {}
-            return _json(job.api.vendor.render_error(refusal), headers | wait, refusal.status)
+                raise ApiError(404, "There is no such route.", "unknown_url")
+            if request.needs_key:
+                checks.check_key(request.api, http, self.settings.api_key)
+            return await self._answer(incoming, request, route, paced, headers)
+        except ApiError as error:
+            wait = {"retry-after": error.retry_after} if error.retry_after else {}
+            return _json(request.api.vendor.encode_error(error), headers | wait, error.status)
         except Page as page:
             return web.Response(status=page.status, text=page.html, content_type="text/html")
 
     async def _answer(
-        self, incoming: web.BaseRequest, job: Job, route: Route, paced: PacedUrl | None, headers: dict[str, str]
+        self,
+        incoming: web.BaseRequest,
+        request: MockRequest,
+        route: Route,
+        paced: PacedUrl | None,
+        headers: dict[str, str],
     ) -> web.StreamResponse:
-        request = job.request
-        if request.method == "POST" and request.body is None and route.action in ("generate", "count", "embed"):
+        http = request.http
+        if http.method == "POST" and http.body is None and route.action in ("generate", "count", "embed"):
             if not paced:
-                raise Refusal(400, "The request body is not a JSON object.", "invalid_json")
-            request.body = {}
-        if route.action != "generate" or request.method != "POST":
-            return _json(answer_side_route(route, request, self.generation), headers)
-        self.crowd.jobs[job] = None
+                raise ApiError(400, "The request body is not a JSON object.", "invalid_json")
+            http.body = {}
+        if route.action != "generate" or http.method != "POST":
+            return _json(answer_side_route(route, http, self.generation), headers)
+        self.crowd.requests[request] = None
         try:
-            writes = self.generation.prepare(job, paced)
+            writes = self.generation.prepare(request, paced)
             if isinstance(writes, Exchange):
                 return await play_back(incoming, writes, headers)
-            if paced and job.reply.usage:
-                self.timings.put(paced.stream_id, job.sent, 44 * job.reply.usage.output)
-            return await deliver(incoming, job, writes, self.pacer, headers)
+            if paced and request.reply.usage:
+                self.timings.put(paced.stream_id, request.sent, 44 * request.reply.usage.output)
+            return await deliver(incoming, request, writes, self.pacer, headers)
         except (asyncio.CancelledError, ConnectionError) as error:
-            if job.on_leave:
-                job.on_leave()
+            if request.on_leave:
+                request.on_leave()
             raise asyncio.CancelledError from error
         finally:
-            del self.crowd.jobs[job]
+            del self.crowd.requests[request]
 
 
 async def _read_body(incoming: web.BaseRequest) -> dict[str, Any] | None:
@@ -101,20 +106,20 @@ async def _read_body(incoming: web.BaseRequest) -> dict[str, Any] | None:
             return parse_object(await incoming.read()) if incoming.can_read_body else None
     except web.HTTPRequestEntityTooLarge:
         pass
-    raise Refusal(413, f"The request is larger than {MAX_BODY_BYTES >> 20} MB.", "request_too_large")
+    raise ApiError(413, f"The request is larger than {MAX_BODY_BYTES >> 20} MB.", "request_too_large")
 
 
 def _json(body: Any, headers: dict[str, str], status: int = 200) -> web.Response:
     return web.Response(body=msgspec.json.encode(body), status=status, headers=headers, content_type="application/json")
 
 
-def _cors_headers(request: Request) -> dict[str, str]:
-    if (origin := request.header("origin")) is None:
+def _cors_headers(http: Request) -> dict[str, str]:
+    if (origin := http.header("origin")) is None:
         return {}
     headers = {"access-control-allow-origin": origin, "vary": "Origin"}
-    if request.method == "OPTIONS":
+    if http.method == "OPTIONS":
         headers["access-control-allow-methods"] = "GET, POST, DELETE"
-        headers["access-control-allow-headers"] = request.header("access-control-request-headers") or "*"
+        headers["access-control-allow-headers"] = http.header("access-control-request-headers") or "*"
     return headers
 
 

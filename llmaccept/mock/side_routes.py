@@ -8,10 +8,10 @@ from llmaccept.mock import checks
 from llmaccept.mock.generation import Generation
 from llmaccept.mock.model import input_tokens
 from llmaccept.mock.tokens import count_tokens
-from llmaccept.wire.analyze import parse_request
-from llmaccept.wire.api import Embeddings, Refusal
+from llmaccept.wire.analyze import decode_request
+from llmaccept.wire.api import ApiError, Embeddings
 from llmaccept.wire.apis import Route
-from llmaccept.wire.apis.responses.request import spell_turn
+from llmaccept.wire.apis.responses.request import encode_turn
 from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Json, Request
 
@@ -23,12 +23,12 @@ def answer_side_route(route: Route, request: Request, generation: Generation) ->
     api, settings, vendor = route.api, generation.settings, route.api.vendor
     match route.action, request.method:
         case "models", "GET":
-            return vendor.render_models([vendor.render_model(name, settings.context_size) for name in settings.models])
+            return vendor.encode_models([vendor.encode_model(name, settings.context_size) for name in settings.models])
         case "model", "GET":
-            return vendor.render_model(checks.check_model(route.subject, settings), settings.context_size)
+            return vendor.encode_model(checks.check_model(route.subject, settings), settings.context_size)
         case "count", "POST" if api.counting:
             flaws = Findings()
-            prompt = parse_request(api, request, flaws)
+            prompt = decode_request(api, request, flaws)
             checks.check_prompt(prompt, flaws)
             checks.check_model(prompt.model, settings)
             kind = {"object": "response.input_tokens"} if vendor.dialect == "openai" else {}
@@ -37,19 +37,19 @@ def answer_side_route(route: Route, request: Request, generation: Generation) ->
             return _embed(vendor.embeddings, request, generation)
         case ("retrieve", "GET" | "DELETE") | ("input_items", "GET"):
             return _stored_response(route, request, generation)
-    raise Refusal(405, f"This route does not take {request.method}.", "method_not_allowed")
+    raise ApiError(405, f"This route does not take {request.method}.", "method_not_allowed")
 
 
 def _embed(embeddings: Embeddings, request: Request, generation: Generation) -> Json:
     flaws = Findings()
-    asked = embeddings.parse(request, flaws)
+    asked = embeddings.decode_request(request, flaws)
     checks.refuse_flaws(flaws)
     asked = replace(asked, model=checks.check_model(asked.model, generation.settings))
     size = asked.dimensions or _DIMENSIONS
     if size * len(asked.texts) > _MAX_NUMBERS:
-        raise Refusal(400, f"The mock sends at most {_MAX_NUMBERS} numbers in one reply.", "invalid_value")
+        raise ApiError(400, f"The mock sends at most {_MAX_NUMBERS} numbers in one reply.", "invalid_value")
     tokens = max(1, sum(map(count_tokens, asked.texts)))
-    return embeddings.render(asked, [_vector(text, size) for text in asked.texts], tokens)
+    return embeddings.encode_reply(asked, [_vector(text, size) for text in asked.texts], tokens)
 
 
 def _vector(text: str, size: int) -> list[float]:
@@ -61,13 +61,13 @@ def _vector(text: str, size: int) -> list[float]:
 
 def _stored_response(route: Route, request: Request, generation: Generation) -> Json:
     if (stored := generation.recall(route.subject)) is None:
-        raise Refusal(404, "That response was not found.", "not_found")
+        raise ApiError(404, "That response was not found.", "not_found")
     if request.method == "DELETE":
         generation.forget(route.subject)
         return {"id": route.subject, "object": "response", "deleted": True}
     if route.action == "retrieve":
-        return route.api.render(stored.prompt, stored.reply)
-    spelled = [item for turn in stored.prompt.turns for item in spell_turn(turn)]
+        return route.api.encode_reply(stored.prompt, stored.reply)
+    spelled = [item for turn in stored.prompt.turns for item in encode_turn(turn)]
     items = [{"type": "message", "id": f"item_{number}", **item} for number, item in enumerate(spelled)]
     for item in items:
         if isinstance(item.get("content"), str):

@@ -41,9 +41,9 @@ def write_run_files(folder: Folder, verdict: Verdict) -> None:
     if metrics:
         write("perf.json", metrics)
     _write_environment(folder, verdict)
-    whole = folder.allure_results / f"{RUN_FILES}result.json"
+    full = folder.allure_results / f"{RUN_FILES}result.json"
     with suppress(OSError):
-        whole.unlink()
+        full.unlink()
     if verdict.objections:
         labels = {"epic": "Verdict", "feature": "Verdict", "severity": "blocker", "outcome": "verdict"}
         result = {

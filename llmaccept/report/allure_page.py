@@ -61,7 +61,7 @@ def _build(folder: Folder, verdict: Verdict, work: Path) -> str | None:
         folder.allure_page: _finished((work / "page/index.html").read_text("utf-8"), verdict),
         folder.summary: as_page(verdict, has_allure=True),
     }
-    if run.whole:
+    if run.full:
         tonight = (work / "history.jsonl").read_bytes().splitlines()[-1]
         files[kept_history] = b"".join([*earlier, mark, tonight[1:], b"\n"])
     folder.replace(files)

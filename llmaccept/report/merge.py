@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from llmaccept.errors import CannotRun
 from llmaccept.report.allure import RUN_FILES
 from llmaccept.report.folder import Folder
-from llmaccept.targets.gaps import WHOLE_API, Probe
+from llmaccept.targets.gaps import API_ITSELF, Probe
 from llmaccept.userfiles import read_json
 from llmaccept.verdict.history import history_path
 from llmaccept.verdict.results import Run
@@ -67,7 +67,7 @@ def _merged(runs: list[Run]) -> Run:
     probes: dict[tuple[str, str], Probe] = {}
     for probe in (probe for run in runs for probe in run.probes):
         first = probes.setdefault((probe.api, probe.subject), probe)
-        if probe.subject != WHOLE_API and _is_absent(first) != _is_absent(probe):
+        if probe.subject != API_ITSELF and _is_absent(first) != _is_absent(probe):
             errors.append(f"The shards disagree on whether the server has {probe.subject} on {probe.api}.")
     if max(run.started for run in runs) - started > _LONGEST_SPAN:
         errors.append("The shards began more than 20 hours apart, so some are from another night.")

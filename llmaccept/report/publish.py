@@ -14,7 +14,7 @@ from llmaccept.report.summary import summaries
 from llmaccept.report.terminal import say, show_pages, show_verdict
 from llmaccept.verdict.history import History, history_path, load_history, with_night
 from llmaccept.verdict.results import Run
-from llmaccept.verdict.verdict import Verdict, judge
+from llmaccept.verdict.verdict import Verdict, run_verdict
 
 NOT_STARTED = "it did not start"
 
@@ -58,12 +58,12 @@ def publish(run: Run, folder: Folder) -> Verdict:
 
     def outputs() -> tuple[Verdict, dict[Path, bytes | str]]:
         run.write_error = run.write_error or folder.write_error
-        verdict = judge(run, nights)
+        verdict = run_verdict(run, nights)
         write_run_files(folder, verdict)
         files = summaries(folder, verdict) | {folder.results: msgspec.json.encode(run)}
         if run.results:
             files[folder.failures] = msgspec.json.encode([each.key for each in run.results if each.blocks(run.strict)])
-        if history and run.meant_whole and run.target:
+        if history and run.meant_full and run.target:
             files[path] = msgspec.json.encode(with_night(history, run, verdict.accepted))
         return verdict, files
 

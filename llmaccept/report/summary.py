@@ -50,7 +50,7 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
         "target": run.target,
         "model": run.model,
         "apis": run.apis,
-        "full": run.whole,
+        "full": run.full,
         "incomplete": run.cut_short or bool(run.error) or (run.merged and bool(run.missing_shards)),
         "not_covered": [{"what": each.subject, "why": each.why, "apis": each.apis} for each in verdict.uncovered],
         "judged": verdict.judged,

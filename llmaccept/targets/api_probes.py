@@ -2,8 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from llmaccept.targets.file import Spelling
-from llmaccept.targets.gaps import KEY_HEADER, WHOLE_API
+from llmaccept.targets.file import Overrides
+from llmaccept.targets.gaps import API_ITSELF, KEY_HEADER
 from llmaccept.targets.prober import Lacking, Prober, describe, is_page, says_unsupported, worked
 from llmaccept.targets.probes import simplest_prompt
 from llmaccept.targets.server import DEFAULT_ALLOWANCE, Server
@@ -19,12 +19,12 @@ class ApiProbe:
     def __init__(self, server: Server, api: Api) -> None:
         self.server = server
         self.api = api
-        self._prober = Prober(server, api, WHOLE_API)
+        self._prober = Prober(server, api, API_ITSELF)
         self._key_header: str | None = None  # the one that `reading` was got with, if not the usual one
         self.analysis = self._ask()
         error = self.analysis.reply.error or ""
         if self.analysis.status == 400 and api.name == "chat" and "max_completion_tokens" in error:
-            server.target.per_api.setdefault("chat", Spelling()).rename["max_tokens"] = "max_completion_tokens"
+            server.target.per_api.setdefault("chat", Overrides()).rename["max_tokens"] = "max_completion_tokens"
             self.analysis = self._ask()
 
     def try_other_key_headers(self, working: list["ApiProbe"]) -> None:

@@ -53,7 +53,7 @@ class Known(Struct, omit_defaults=True, kw_only=True):
         return " ".join(filter(None, [self.rule, self.field, scenario, step, feature, place and f"({place})"]))
 
 
-class Spelling(Struct, kw_only=True):
+class Overrides(Struct, kw_only=True):
     """What may be set for the whole server, or for one API."""
 
     has: dict[Capability, bool] = {}
@@ -65,14 +65,14 @@ class Spelling(Struct, kw_only=True):
     rename: dict[str, str] = {}
 
 
-class Target(Spelling):
+class Target(Overrides):
     name: str = ""
     url: str | None = None
     model: str | None = None
     embedding_model: str | None = None
     api_key_env: str | None = None
     apis: list[ApiName] = []
-    per_api: dict[ApiName, Spelling] = {}
+    per_api: dict[ApiName, Overrides] = {}
     query: dict[str, str] = {}
     timeout: Seconds = Seconds(300)
     idle_timeout: Seconds = Seconds(60)
@@ -96,7 +96,7 @@ class Target(Spelling):
 
 
 @dataclass(frozen=True)
-class Naming:
+class TargetArgs:
     """How the user named a server."""
 
     target: Path | None = None

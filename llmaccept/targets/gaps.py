@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from llmaccept.wire.model.prompt import CAPABILITIES
 
-WHOLE_API, KEY_HEADER, CONTEXT = "api", "key_header", "context_size"
+API_ITSELF, KEY_HEADER, CONTEXT = "api", "key_header", "context_size"
 SUBJECTS = CAPABILITIES | {"key": "keys", KEY_HEADER: "the key's own header", CONTEXT: "long prompts"}
 Cause = Literal[
     "not applicable",  # the API itself lacks it, whatever the server

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from llmaccept.targets.gaps import Gap, Probe
 from llmaccept.targets.prober import Lacking, Prober, describe, refused, worked
 from llmaccept.targets.server import Server
-from llmaccept.wire.analyze import Analysis, parse_request
+from llmaccept.wire.analyze import Analysis, decode_request
 from llmaccept.wire.api import Api, EmbeddingRequest
 from llmaccept.wire.fields import MISSING, get_field, with_field
 from llmaccept.wire.findings import Findings
@@ -144,7 +144,7 @@ def _simpler_requests(api: Api, capability: str, request: Request, control: Requ
     for path in _paths(request.body):
         if get_field(control.body, path) is MISSING:
             simpler, flaws = replace(request, body=with_field(request.body, path, MISSING)), Findings()
-            if capability in parse_request(api, simpler, flaws).capabilities() and not flaws.settled():
+            if capability in decode_request(api, simpler, flaws).capabilities() and not flaws.settled():
                 yield simpler
 
 
@@ -183,10 +183,10 @@ def _probe_route(prober: Prober) -> None:
         case "chained_responses":
             request = server.generation(api, replace(prompt, previous_id=prober.control(control).reply.id))
         case "token_counting" if api.counting:
-            request = server.addressed(api, api.counting.spell(prompt))
+            request = server.addressed(api, api.counting.encode_request(prompt))
         case "embeddings" if api.vendor.embeddings:
             asked = EmbeddingRequest(server.target.embedding_model or server.model, ["OK"])
-            request = server.addressed(api, api.vendor.embeddings.spell(asked))
+            request = server.addressed(api, api.vendor.embeddings.encode_request(asked))
         case subject:
             request = server.addressed(api, Request("GET", "/health" if subject == "health" else f"{api.base}/models"))
     if refused(analysis := prober.twice_if_refused(request, control)):

@@ -81,8 +81,8 @@ def _forms(piece: bytes) -> Iterator[bytes]:
     yield piece.decode("latin-1").encode("utf-16-le")[:-1]  # which is also in its big-endian form
     for shift in range(3):
         # In base64, the first and last characters also depend on the bytes around the piece.
-        whole = base64.b64encode(b"\0" * shift + piece)
-        own = whole[(0, 2, 3)[shift] : 4 * (shift + len(piece)) // 3]
+        encoded = base64.b64encode(b"\0" * shift + piece)
+        own = encoded[(0, 2, 3)[shift] : 4 * (shift + len(piece)) // 3]
         if len(own) >= RUN:
             yield from (own, own.replace(b"+", b"-").replace(b"/", b"_"))
 

@@ -12,7 +12,7 @@ from llmaccept.client.endpoint import check_header
 from llmaccept.errors import CannotRun
 from llmaccept.targets.address import endpoint_of, parse_address
 from llmaccept.targets.credentials import credentials_in_body, names_credential
-from llmaccept.targets.file import KEY_VARIABLE, VARIABLE, Spelling, Target, expanded, variable
+from llmaccept.targets.file import KEY_VARIABLE, VARIABLE, Overrides, Target, expanded, variable
 from llmaccept.targets.gaps import Probe
 from llmaccept.targets.mask import Mask
 from llmaccept.targets.secret_search import is_plain_word
@@ -79,10 +79,10 @@ class Server:
         for name, value in self.endpoint.query.items():
             if not _PUBLIC_PARAMETERS.fullmatch(name.lower()):
                 self.hide(name, self.target.query.get(name, value))
-        for spelling in (self.target, *self.target.per_api.values()):
-            for secret in credentials_in_body(spelling.body):
+        for overrides in (self.target, *self.target.per_api.values()):
+            for secret in credentials_in_body(overrides.body):
                 self.mask.add_secret(secret)
-            for name, value in spelling.headers.items():
+            for name, value in overrides.headers.items():
                 check_header(name, expanded(value))
                 if not _PUBLIC_HEADERS.fullmatch(name.lower()):
                     self.hide(name, value)
@@ -96,12 +96,12 @@ class Server:
             if self.mask.secrets(secret) != secret or surely:
                 self.variables.setdefault(secret, held)
 
-    def spellings(self, api: Api) -> list[Spelling]:
+    def overrides_for(self, api: Api) -> list[Overrides]:
         """The general one first."""
         return [self.target, *([self.target.per_api[api.name]] if api.name in self.target.per_api else [])]
 
     def declared(self, api: Api, capability: str) -> bool | None:
-        said = [spelling.has[capability] for spelling in self.spellings(api) if capability in spelling.has]
+        said = [overrides.has[capability] for overrides in self.overrides_for(api) if capability in overrides.has]
         return said[-1] if said else None
 
     def declared_capabilities(self) -> list[str]:
@@ -110,21 +110,21 @@ class Server:
         return sorted({name for api in apis for name in api.capabilities if self.declared(api, name)})
 
     def named_key_header(self, api: Api) -> str | None:
-        return next((s.key_header.lower() for s in reversed(self.spellings(api)) if s.key_header), None)
+        return next((s.key_header.lower() for s in reversed(self.overrides_for(api)) if s.key_header), None)
 
     def key_header(self, api: Api) -> str:
         return self.named_key_header(api) or self.key_headers.get(api.name, api.key_header)
 
     def headers(self, api: Api, key: str | None, key_header: str | None = None) -> dict[str, str]:
         headers = {**api.vendor.headers, **({"authorization": self.login} if self.login else {})}
-        for spelling in self.spellings(api):
-            headers |= {name.lower(): expanded(value) for name, value in spelling.headers.items()}
+        for overrides in self.overrides_for(api):
+            headers |= {name.lower(): expanded(value) for name, value in overrides.headers.items()}
         return headers | key_in(key_header or self.key_header(api), key) if key else headers
 
     def addressed(self, api: Api, request: Request, base: str | None = None) -> Request:
         """A request as its API spells it, with this server's paths, headers and key."""
         if base is None:
-            given = (s.base_path for s in reversed(self.spellings(api)) if s.base_path is not None)
+            given = (s.base_path for s in reversed(self.overrides_for(api)) if s.base_path is not None)
             base = next(given, "" if self.bare_paths and api.base == "/v1" else api.base)
         path = request.path
         if path.startswith(api.base):
@@ -133,16 +133,16 @@ class Server:
         return Request(request.method, path, typed | self.headers(api, self.key) | request.headers, request.body)
 
     def generation(self, api: Api, prompt: Prompt, base: str | None = None) -> Request:
-        request = api.spell(prompt)
+        request = api.encode_request(prompt)
         if not prompt.tools:  # llama.cpp refuses log probabilities beside tools
             request.body = _TOKEN_ID_FIELDS.get((self.target.token_ids, api.name), {}) | request.body
         if prompt.reasoning:
             request.body = merged(request.body, self.target.reasoning_body)
-        for spelling in self.spellings(api):
-            request.body = merged(request.body, spelling.body)
-            for path in spelling.drop:
+        for overrides in self.overrides_for(api):
+            request.body = merged(request.body, overrides.body)
+            for path in overrides.drop:
                 request.body = with_field(request.body, path, MISSING)
-            for old, new in spelling.rename.items():
+            for old, new in overrides.rename.items():
                 request.body = renamed(request.body, old, new)
         return self.addressed(api, request, base)
 

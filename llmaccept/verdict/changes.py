@@ -69,7 +69,7 @@ def compare_outcomes(run: Run, nights: list[Night]) -> Changes:
         elif now in ("passed", "warning") and (before == "error" or judged in ("failed", "known")):
             changes.fixed.append(key)
     for key, (before, *_) in last.outcomes.items():
-        gone = tonight[key].outcome in ("skipped", "inconclusive") if key in tonight else run.meant_whole
+        gone = tonight[key].outcome in ("skipped", "inconclusive") if key in tonight else run.meant_full
         if gone and (before in JUDGED or (before == "error" and key in last_judged)):
             changes.no_longer_tested.append(key)
     return changes

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from llmaccept.targets.gaps import KEY_HEADER, SUBJECTS, WHOLE_API, Gap
+from llmaccept.targets.gaps import API_ITSELF, KEY_HEADER, SUBJECTS, Gap
 from llmaccept.verdict.evidence import shortfalls
 from llmaccept.verdict.exercises import CHOSEN_CALLS, EXERCISES, FORCED_CALLS
 from llmaccept.verdict.results import Result, Run
@@ -16,7 +16,7 @@ class Uncovered(NamedTuple):
 
     @property
     def what(self) -> str:
-        if self.subject == WHOLE_API:
+        if self.subject == API_ITSELF:
             return f"the {listed(self.apis, 'or')} API"
         title = EXERCISES[self.subject].title if self.subject in EXERCISES else SUBJECTS.get(self.subject, self.subject)
         return title + ("" if self.everywhere else f" on {', '.join(self.apis)}")

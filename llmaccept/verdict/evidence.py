@@ -44,7 +44,7 @@ def _never_worked(run: Run, results: list[Result]) -> Iterator[Shortfall]:
     """On one API and mode. Only the catalogue promises to give each kind of request a fair try."""
     for name, exercise in EXERCISES.items():
         trying = [result for result in results if name in result.exercised]
-        fairly = name == ANSWERS or (not run.suite and (run.whole or len(trying) >= _ENOUGH_TRIES))
+        fairly = name == ANSWERS or (not run.suite and (run.full or len(trying) >= _ENOUGH_TRIES))
         if trying and fairly and not any(result.exercised[name] for result in trying):
             yield Shortfall(exercise.rule, f"{trying[0].api} {trying[0].mode}", trying, name)
             if name in (ANSWERS, FORCED_CALLS):

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from llmaccept.errors import CannotRun
-from llmaccept.targets.gaps import WHOLE_API
+from llmaccept.targets.gaps import API_ITSELF
 from llmaccept.userfiles import read_json
 from llmaccept.verdict.coverage import gaps, served
 from llmaccept.verdict.exercises import CHOSEN_CALLS
@@ -75,7 +75,7 @@ def expected(run: Run, nights: list[Night]) -> set[tuple[str, str]]:
     if (last := last_full_night(nights)) is None:
         return set()
     had = {(api, subject) for api, subjects in last.has.items() for subject in subjects}
-    had |= {(api, WHOLE_API) for api in last.apis}
+    had |= {(api, API_ITSELF) for api in last.apis}
     if not last.has:  # a night may hold only outcomes, and then a scenario that passed tells what the server had
         passed = {key for key, (outcome, *_) in last.outcomes.items() if outcome in ("passed", "warning")}
         had |= {(each.api, each.gap.subject) for each in run.results if each.gap and each.key in passed}
@@ -86,7 +86,7 @@ def expected(run: Run, nights: list[Night]) -> set[tuple[str, str]]:
 def with_night(history: History, run: Run, accepted: bool) -> History:
     """A run that is there already takes its own place again."""
     night = Night(run.id, run.started, accepted)
-    if run.whole:
+    if run.full:
         night.apis, earlier = run.apis, history.before(run)
         for result in run.results:
             night.outcomes[result.key] = outcome_and_causes(result, run.strict)
@@ -98,7 +98,7 @@ def with_night(history: History, run: Run, accepted: bool) -> History:
                     night.intervals[series_name(result, figure)] = stat.p50_between
         chose = {(result.api, CHOSEN_CALLS) for result in run.results if result.exercised.get(CHOSEN_CALLS)}
         for api, subject in sorted(expected(run, earlier) | served(run) | chose):
-            if subject != WHOLE_API or api not in run.apis:  # `apis` has the others
+            if subject != API_ITSELF or api not in run.apis:  # `apis` has the others
                 night.has.setdefault(api, []).append(subject)
         # An entry that did not show tonight keeps its cases, or it would be forgotten after one night.
         last = last_full_night(earlier) or night

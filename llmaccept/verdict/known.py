@@ -13,7 +13,7 @@ from llmaccept.verdict.results import Problem, Result, Run
 from llmaccept.wire.rules import RULES
 
 # A broken reply or an open server is never the lesser fault for which a scenario was excused.
-_ONLY_BY_NAME = {"key.ignored", *(rule.id for rule in RULES.values() if rule.spoils)}
+_ONLY_BY_NAME = {"key.ignored", *(rule.id for rule in RULES.values() if rule.makes_unreadable)}
 
 
 def same_name(one: str, other: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from llmaccept.quantities import counted
-from llmaccept.targets.gaps import CONTEXT, SUBJECTS, WHOLE_API, Gap
+from llmaccept.targets.gaps import API_ITSELF, CONTEXT, SUBJECTS, Gap
 from llmaccept.verdict.changes import Trend
 from llmaccept.verdict.coverage import gaps, listed, seen_to_work
 from llmaccept.verdict.exercises import ANSWERS, CHOSEN_CALLS, EXERCISES, FORCED_CALLS
@@ -41,7 +41,7 @@ def blockers(run: Run, nights: list[Night], trends: list[Trend]) -> Blockers:
         objections.append(f"No scenario was judged{''.join(f': {reason}' for reason, _ in commonest)}.")
     if run.results:
         objections += [*_losses(run, nights), *_lacking_evidence(run, nights)]
-    if run.whole and judged:
+    if run.full and judged:
         objections += _unjudged_promises(run)
         stale = stale_entries(run, last_full_night(nights))
         objections += [f"The known failure {entry.title} no longer shows: remove this entry." for entry in stale]
@@ -62,11 +62,11 @@ def _unfinished(run: Run) -> Iterator[str]:
 
 def _losses(run: Run, nights: list[Night]) -> Iterator[str]:
     had, lost = expected(run, nights), dict[str, dict[str, Gap]]()
-    for api in sorted(api for api, subject in had if subject == WHOLE_API and api not in run.apis):
+    for api in sorted(api for api, subject in had if subject == API_ITSELF and api not in run.apis):
         remedy = f'To accept that, set "apis: [{", ".join(run.apis)}]" in the target.'
         yield f"The {api} API was there before, and is missing now. {remedy}"
     for (api, subject), gap in gaps(run).items():
-        if (api, subject) in had and subject != WHOLE_API:
+        if (api, subject) in had and subject != API_ITSELF:
             lost.setdefault(subject, {})[api] = gap
     for subject, by_api in lost.items():
         setting = f"has: {{{subject}: false}}"

@@ -141,10 +141,10 @@ class Run(Struct, kw_only=True):
         return self.interrupted or not self.finished
 
     @property
-    def meant_whole(self) -> bool:
+    def meant_full(self) -> bool:
         """Whether it set out to run all of its suite."""
         return not (self.selection or self.missing_shards or self.cut_short)
 
     @property
-    def whole(self) -> bool:
-        return self.meant_whole and not self.error
+    def full(self) -> bool:
+        return self.meant_full and not self.error

@@ -106,7 +106,7 @@ def _worst_first(trends: list[Trend]) -> list[Trend]:
     return sorted(trends, key=lambda trend: (not trend.slower, -(trend.ratio or 0)))
 
 
-def judge(run: Run, nights: list[Night]) -> Verdict:
+def run_verdict(run: Run, nights: list[Night]) -> Verdict:
     trends = compare_latency(run, nights)
     found = blockers(run, nights, _worst_first(trends))
     return Verdict(run, group_causes(run), compare_outcomes(run, nights), trends, uncovered(run), found)

@@ -45,7 +45,7 @@ class Analysis:
     @property
     def unreadable(self) -> Finding | None:
         """The fault that kept the reply from being read whole."""
-        return next((finding for finding in self.findings if RULES[finding.rule].spoils), None)
+        return next((finding for finding in self.findings if RULES[finding.rule].makes_unreadable), None)
 
     def breaks(self, *rules: str) -> bool:
         return any(finding.rule in rules for finding in self.findings)
@@ -85,7 +85,7 @@ def analyze_in_slices(
     analysis.api, analysis.action = (route.api, route.action) if route else (None, None)
     flaws = Findings()
     if route and route.action in ("generate", "count") and request.method == "POST":
-        analysis.prompt = parse_request(route.api, request, flaws)
+        analysis.prompt = decode_request(route.api, request, flaws)
     check_transport(exchange, findings)
     if response.status >= 400:
         judged = route and request.method not in ("OPTIONS", "HEAD")
@@ -99,24 +99,24 @@ def analyze_in_slices(
             yield from _decode_generation(analysis, route.api, body, marks, findings)
             if not analysis.prompt.turns and not analysis.prompt.previous_id and flaws.settled():
                 findings.add("error.bad-request-accepted", "status", f"400 ({flaws.settled()[0].message})", "200")
-        elif (value := _whole_body(analysis, body, findings)) is not None:
+        elif (value := _json_body(analysis, body, findings)) is not None:
             analysis.reply = decode_side_route(route, request, value, findings)
     analysis.timing = timing = measure(exchange.timing, marks, analysis.reply, tokenizer)
     if (wait := timing.linger_ms[0]) > LINGER_MS:
         findings.add("stream.lingers", "", "the end of the body", f"an open connection for {wait:.0f} ms more")
     analysis.findings = findings.settled()
     if exchange.ending in ("left", "exhausted"):
-        analysis.findings = [finding for finding in analysis.findings if not RULES[finding.rule].needs_whole]
+        analysis.findings = [finding for finding in analysis.findings if not RULES[finding.rule].needs_intact]
     else:
         analysis.consequences = findings.consequences()
 
 
-def parse_request(api: Api, request: Request, flaws: Findings) -> Prompt:
+def decode_request(api: Api, request: Request, flaws: Findings) -> Prompt:
     body = parse_object(request.body) if isinstance(request.body, str) else request.body
     if not isinstance(body, dict):
         flaws.add("shape.field", "request body", "a JSON object", quote(request.body))
         body = {}
-    return api.parse(Request(request.method, request.path, request.headers, body), flaws)
+    return api.decode_request(Request(request.method, request.path, request.headers, body), flaws)
 
 
 def check_schemas(prompt: Prompt, flaws: Findings) -> None:
@@ -139,7 +139,7 @@ def _clean_body(exchange: Exchange, findings: Findings) -> bytes:
     return body
 
 
-def _whole_body(analysis: Analysis, body: bytes, findings: Findings) -> Json | None:
+def _json_body(analysis: Analysis, body: bytes, findings: Findings) -> Json | None:
     try:
         value = parse_json(body)
     except ValueError as error:
@@ -174,9 +174,9 @@ def _decode_generation(
     if came != asked and not (came == "a JSON object" and b'"error"' in body[:40]):
         findings.add("http.mode", "", asked, came)
     if came == "a JSON object":
-        if (value := _whole_body(analysis, body, findings)) is None:
+        if (value := _json_body(analysis, body, findings)) is None:
             return
-        decoder.whole(value)
+        decoder.unstreamed(value)
     else:
         _check_media_type(analysis, "application/json" if came == "a JSON array" else "text/event-stream", findings)
         yield from _decode_stream(decoder, api, body, came == "a JSON array", marks)

@@ -16,7 +16,7 @@ PLAIN_FIELDS = {name: name for name in ("model", "max_tokens", "temperature", "t
 Split = Callable[[str], list[str]]  # cuts text into the deltas of a stream
 
 
-class Refusal(Exception):
+class ApiError(Exception):
     """An error for the mock to answer with, in any vendor's shape."""
 
     def __init__(
@@ -41,10 +41,10 @@ class EmbeddingRequest:
 
 @dataclass(frozen=True)
 class Embeddings:
-    spell: Callable[[EmbeddingRequest], Request]
-    parse: Callable[[Request, Findings], EmbeddingRequest]
-    render: Callable[[EmbeddingRequest, list[list[float]], int], Json]
-    read: Callable[[EmbeddingRequest, Json, Findings], list[list[float]]]
+    encode_request: Callable[[EmbeddingRequest], Request]
+    decode_request: Callable[[Request, Findings], EmbeddingRequest]
+    encode_reply: Callable[[EmbeddingRequest, list[list[float]], int], Json]
+    decode_reply: Callable[[EmbeddingRequest, Json, Findings], list[list[float]]]
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,10 @@ class Vendor:
     """What the APIs of one vendor share: keys, errors, model lists and embeddings."""
 
     dialect: Dialect
-    render_error: Callable[[Refusal], Json]
+    encode_error: Callable[[ApiError], Json]
     check_error: Callable[[int, Json, Findings], None]
-    render_model: Callable[[str, int], Json]
-    render_models: Callable[[list[Json]], Json]
+    encode_model: Callable[[str, int], Json]
+    encode_models: Callable[[list[Json]], Json]
     decode_models: Callable[[Json, bool, Findings], list[str]]
     headers: Mapping[str, str] = field(default_factory=dict)
     embeddings: Embeddings | None = None
@@ -63,7 +63,7 @@ class Vendor:
 
 @dataclass(frozen=True)
 class Counting:
-    spell: Callable[[Prompt], Request]
+    encode_request: Callable[[Prompt], Request]
     field: str  # where the reply has the count
 
 
@@ -82,11 +82,11 @@ class Api:
     default_tokens: int | None = None
     probed: bool = True  # whether to look for it on a server that does not declare its APIs
 
-    spell: Callable[[Prompt], Request]
+    encode_request: Callable[[Prompt], Request]
     decoder: type[Decoder]
     counting: Counting | None = None
 
-    parse: Callable[[Request, Findings], Prompt]  # reports what the vendor would refuse, and reads the rest
-    render: Callable[[Prompt, Reply], Json]
-    render_stream: Callable[[Prompt, Reply, Split], Iterator[Event]]
+    decode_request: Callable[[Request, Findings], Prompt]  # reports what the vendor would refuse, and reads the rest
+    encode_reply: Callable[[Prompt, Reply], Json]
+    encode_stream: Callable[[Prompt, Reply, Split], Iterator[Event]]
     streams_array: Callable[[Request], bool] = lambda _request: False

@@ -73,5 +73,5 @@ class Findings:
     def consequences(self) -> list[Finding]:
         """Those that only follow from a reply that could not be read whole. They may break another client."""
         found = self._found.values()
-        cause = next((finding for finding in found if RULES[finding.rule].spoils), None)
-        return [finding for finding in found if cause and finding is not cause and RULES[finding.rule].needs_whole]
+        cause = next((finding for finding in found if RULES[finding.rule].makes_unreadable), None)
+        return [finding for finding in found if cause and finding is not cause and RULES[finding.rule].needs_intact]

@@ -15,8 +15,10 @@ class Rule(NamedTuple):
     promise: str
     harm: str  # what breaks for clients
     source: str
-    spoils: bool = False  # part of the reply is lost, so what the rules that need all of it find only follows from this
-    needs_whole: bool = False
+    makes_unreadable: bool = (
+        False  # part of the reply is lost, so what the rules that need all of it find only follows from this
+    )
+    needs_intact: bool = False
 
 
 RULES: dict[str, Rule] = {}
@@ -36,7 +38,7 @@ HABIT = "how the vendors' servers behave"
 
 
 def _rule(id: str, level: Level, source: str, promise: str, harm: str, mark: str = "") -> None:
-    RULES[id] = Rule(id, level, promise, harm, source, spoils=mark == "spoils", needs_whole=bool(mark))
+    RULES[id] = Rule(id, level, promise, harm, source, makes_unreadable=mark == "spoils", needs_intact=bool(mark))
 
 
 # fmt: off

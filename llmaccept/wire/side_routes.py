@@ -14,7 +14,7 @@ def decode_side_route(route: Route, request: Request, body: Json, findings: Find
         return Reply(models=api.vendor.decode_models(body, route.action == "model", findings))
     if route.action == "retrieve":
         decoder = api.decoder(Prompt(), findings)
-        decoder.whole(body)
+        decoder.unstreamed(body)
         return decoder.reply
     if route.action == "count" and api.counting:
         count = body.get(api.counting.field)
@@ -30,8 +30,8 @@ def decode_side_route(route: Route, request: Request, body: Json, findings: Find
 def _decode_embeddings_reply(
     embeddings: Embeddings, request: Request, body: Json, findings: Findings
 ) -> list[list[float]]:
-    asked = embeddings.parse(request, Findings())
-    vectors = embeddings.read(asked, body, findings)
+    asked = embeddings.decode_request(request, Findings())
+    vectors = embeddings.decode_reply(asked, body, findings)
     if findings.has("shape.field"):
         return vectors
     if len(vectors) != len(asked.texts):

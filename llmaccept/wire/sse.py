@@ -114,7 +114,7 @@ class _Blocks:
         self.id_seen |= b"id" in fields
         payload = b"\n".join(data)
         if not ended:
-            if not data or not _is_whole(payload):
+            if not data or not _is_intact(payload):
                 if fields - {b""}:
                     self._cut(b"\n".join(lines))
                 return None
@@ -144,7 +144,7 @@ class _Blocks:
             self.findings.add("stream.cut", "", "a whole event", quote(rest))
 
 
-def _is_whole(payload: bytes) -> bool:
+def _is_intact(payload: bytes) -> bool:
     try:
         msgspec.json.decode(payload, type=msgspec.Raw)
     except (ValueError, RecursionError):

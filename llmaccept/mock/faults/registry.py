@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from llmaccept.mock.request import Job
+from llmaccept.mock.request import MockRequest
 
 # door: before the key is checked. prompt: before the model sees it. reply: before it is rendered. wire: after that.
 Stage = Literal["door", "prompt", "reply", "wire"]
-Apply = Callable[[Job], None]
+Apply = Callable[[MockRequest], None]
 
 
 class Fault(NamedTuple):
@@ -16,9 +16,9 @@ class Fault(NamedTuple):
     stage: Stage
     apply: Apply
 
-    def at(self, stage: Stage, job: Job) -> None:
+    def at(self, stage: Stage, request: MockRequest) -> None:
         if stage == self.stage:
-            self.apply(job)
+            self.apply(request)
 
 
 class Page(Exception):

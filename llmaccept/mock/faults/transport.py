@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 
 from llmaccept.mock.faults.registry import Page, fault
 from llmaccept.mock.pacer import Write
-from llmaccept.mock.request import Job
-from llmaccept.wire.api import Refusal
+from llmaccept.mock.request import MockRequest
+from llmaccept.wire.api import ApiError
 
 _STALL_SECONDS = 3600
 _PROXY_BUFFER_BYTES = 4096
@@ -21,7 +21,7 @@ def _first_half(writes: Iterator[Write]) -> Iterator[Write]:
     return iter(kept[: len(kept) // 2])
 
 
-def hold(job: Job, which: Callable[[Write], bool] = lambda _write: True) -> None:
+def hold(request: MockRequest, which: Callable[[Write], bool] = lambda _write: True) -> None:
     """Send the chosen writes, and all after them, only when the last is due."""
 
     def rewrite(writes: Iterator[Write]) -> Iterator[Write]:
@@ -30,41 +30,41 @@ def hold(job: Job, which: Callable[[Write], bool] = lambda _write: True) -> None
         first = next((index for index, write in enumerate(kept) if which(write)), len(kept) - 1)
         return iter([*kept[:first], (b"".join(data for data, _, _ in kept[first:]), end, False)])
 
-    job.rewrite = rewrite
+    request.rewrite = rewrite
 
 
 @fault("wire")
-def stall(job: Job) -> None:
+def stall(request: MockRequest) -> None:
     """The reply stops halfway, and the connection stays open."""
-    job.rewrite, job.linger = _first_half, _STALL_SECONDS
+    request.rewrite, request.linger = _first_half, _STALL_SECONDS
 
 
 @fault("wire")
-def reset(job: Job) -> None:
+def reset(request: MockRequest) -> None:
     """The connection is reset halfway through the reply."""
 
     def hang_up(transport: asyncio.Transport) -> None:
         transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
         transport.abort()
 
-    job.rewrite, job.linger, job.hang_up = _first_half, 0.002, hang_up
+    request.rewrite, request.linger, request.hang_up = _first_half, 0.002, hang_up
 
 
 @fault("wire")
-def cut_stream(job: Job) -> None:
+def cut_stream(request: MockRequest) -> None:
     """A stream ends halfway, as if all were well."""
-    if job.prompt.stream:
-        job.rewrite = _first_half
+    if request.prompt.stream:
+        request.rewrite = _first_half
 
 
 @fault("wire")
-def buffered_stream(job: Job) -> None:
+def buffered_stream(request: MockRequest) -> None:
     """A stream is held back, and sent all at once."""
-    hold(job)
+    hold(request)
 
 
 @fault("wire")
-def lumpy_stream(job: Job) -> None:
+def lumpy_stream(request: MockRequest) -> None:
     """A long stream of 40 tokens a second is passed on only as a proxy's buffer of 4 KB fills."""
 
     def rewrite(writes: Iterator[Write]) -> Iterator[Write]:
@@ -76,25 +76,25 @@ def lumpy_stream(job: Job) -> None:
                 buffer = b""
         yield from [(buffer, latest, False)] if buffer else []
 
-    if len(job.events) > 48:
-        job.pace.rate, job.rewrite = 40, rewrite
+    if len(request.events) > 48:
+        request.schedule.rate, request.rewrite = 40, rewrite
 
 
 @fault("prompt")
-def html_error(_job: Job) -> None:
+def html_error(_request: MockRequest) -> None:
     """A proxy answers with a 502 page."""
     raise Page(502, "<html><head><title>502 Bad Gateway</title></head><body><h1>Bad Gateway</h1></body></html>")
 
 
 @fault("prompt", name="429")
-def too_many_requests(_job: Job) -> None:
+def too_many_requests(_request: MockRequest) -> None:
     """Every request is refused with 429 and Retry-After."""
-    raise Refusal(429, "Too many requests.", "rate_limit_exceeded", retry_after="1")
+    raise ApiError(429, "Too many requests.", "rate_limit_exceeded", retry_after="1")
 
 
 @fault("wire")
-def byte_by_byte(job: Job) -> None:
+def byte_by_byte(request: MockRequest) -> None:
     """Each byte is a write of its own. This is legal, and must be tolerated."""
-    job.rewrite = lambda writes: (
+    request.rewrite = lambda writes: (
         (data[at : at + 1], due, stamped and not at) for data, due, stamped in writes for at in range(len(data))
     )

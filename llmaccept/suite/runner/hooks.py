@@ -14,7 +14,7 @@ from llmaccept.suite.runner.internals import replace_file_parser, runner_of
 from llmaccept.suite.runner.options import Options
 from llmaccept.suite.runner.run import SuiteRun
 from llmaccept.suite.runner.session import Session
-from llmaccept.targets.file import Naming
+from llmaccept.targets.file import TargetArgs
 
 _NAMES = ("target", "url", "model", "api", "api_key_env", "strict", "out", "fault", "show")
 
@@ -92,7 +92,7 @@ class Hooks:
 
 def _options(config: Any) -> Options:
     data = config.userdata
-    naming = Naming(
+    target_args = TargetArgs(
         Path(data["target"]) if "target" in data else None,
         data.get("url"),
         data.get("model"),
@@ -101,7 +101,7 @@ def _options(config: Any) -> Options:
     )
     tags = [config.tags] if isinstance(config.tags, str) else config.tags or []
     return Options(
-        naming,
+        target_args,
         paths=tuple(map(str, config.paths)),
         tags=tuple(filter(None, tags)),
         names=tuple(config.name or ()),

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from llmaccept.targets.file import Naming
+from llmaccept.targets.file import TargetArgs
 
 
 @dataclass(frozen=True)
 class Options:
-    naming: Naming = field(default_factory=Naming)
+    target_args: TargetArgs = field(default_factory=TargetArgs)
     paths: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()  # expressions, all of which must hold
     names: tuple[str, ...] = ()  # patterns, one of which must match

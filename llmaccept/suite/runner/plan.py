@@ -94,7 +94,7 @@ def _describe(options: Options, target: Target) -> tuple[str, str]:
         "some lines": any(each.line for each in named),
         "some files": part_of_catalogue,
         "the last failures": options.rerun_failed,
-        "some APIs": options.naming.apis and (options.naming.target or target.url is None),
+        "some APIs": options.target_args.apis and (options.target_args.target or target.url is None),
     }
     own = files != default and not part_of_catalogue
     suite = " ".join(sorted(shown(Path(path)) for path in options.paths)) if own else ""

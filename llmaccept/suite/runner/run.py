@@ -37,7 +37,7 @@ class SuiteRun:
             self._lock = stack.pop_all()
 
     def load_target(self) -> Target:
-        target, record = self.options.naming.load(), self.record
+        target, record = self.options.target_args.load(), self.record
         record.target = target.name or MOCK_NAME
         record.known, record.block_on_slowdown = target.known, target.block_on_slowdown
         record.apis_declared = bool(target.apis)

@@ -41,7 +41,7 @@ def blank_result(case: Case, outcome: Outcome, reason: str) -> Result:
     )
 
 
-def judge(case: Case, steps: list[Any], talk: Conversation, strict: bool) -> tuple[Result, list[Shown]]:
+def scenario_result(case: Case, steps: list[Any], talk: Conversation, strict: bool) -> tuple[Result, list[Shown]]:
     mask, result = talk.server.mask, blank_result(case, "passed", "")
     _count(result, talk)
     failures = [step for step in steps if step.status.has_failed()]

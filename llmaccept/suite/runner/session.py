@@ -18,7 +18,7 @@ from llmaccept.suite.runner.internals import row_of, set_parameters
 from llmaccept.suite.runner.liveness import Liveness
 from llmaccept.suite.runner.matrix import Case
 from llmaccept.suite.runner.options import Options
-from llmaccept.suite.runner.scenario_result import is_built_in, judge
+from llmaccept.suite.runner.scenario_result import is_built_in, scenario_result
 from llmaccept.suite.runner.transcript import show_transcript
 from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.suite.scenario.outcomes import Mismatch, NotApplicable, OverBudget
@@ -111,7 +111,7 @@ class Session:
         Scenario.run(scenario, runner)
         if runner.aborted:
             return True
-        result, shown = judge(case, scenario.steps, talk, self.options.strict)
+        result, shown = scenario_result(case, scenario.steps, talk, self.options.strict)
         if dead and case.offered:
             result.outcome, result.reason = "error", dead
         result.seconds = round(monotonic() - started, 4)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from llmaccept import filler
 from llmaccept.errors import CannotRun
-from llmaccept.load.driver import Pace
+from llmaccept.load.driver import LoadProfile
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Missing, NotApplicable, Stop, Unreadable
 from llmaccept.suite.scenario.sender import Sender
 from llmaccept.targets.probes import find_gap
@@ -54,7 +54,7 @@ class Conversation:
         self._turns: list[Turn] | None = None  # those of the latest request, if it was a question
         self._displaced: dict[str, tuple[Any, Any]] = {}  # by setting: the scenario's value, and a replay's
         self.marks: list[str] = []  # one for each of the latest requests
-        self.pace = Pace()  # that of the latest requests
+        self.profile = LoadProfile()  # that of the latest requests
         self.remeasured: dict[int, list[Analysis]] = {}  # by the id of the reading that each repeats
         self._mark_of: dict[int, str] = {}  # by the id of a reading
         self.notes: dict[str, Any] = {}  # for one step to leave something for another
@@ -72,13 +72,13 @@ class Conversation:
         self.meant_to_be_cut: set[int] = set()  # ids of readings whose limit leaves no room for reasoning
         self.stopped: Stop | None = None
 
-    def ask(self, text: str, times: int = 1, pace: Pace | None = None) -> list[Analysis]:
+    def ask(self, text: str, times: int = 1, profile: LoadProfile | None = None) -> list[Analysis]:
         """Ask after the given history. Earlier questions are not part of it."""
         while self._displaced:
             name, (own, replayed) = self._displaced.popitem()
             if getattr(self.prompt, name) == replayed:
                 setattr(self.prompt, name, own)
-        return self.send([*self.prompt.turns, Turn("user", text, self.images)], times, pace)
+        return self.send([*self.prompt.turns, Turn("user", text, self.images)], times, profile)
 
     @property
     def turns(self) -> list[Turn]:
@@ -97,13 +97,15 @@ class Conversation:
     def follow_up(self, text: str) -> list[Analysis]:
         return self.send([*self.turns, self.reply.first.as_turn(), Turn("user", text)])
 
-    def send(self, turns: list[Turn], times: int = 1, pace: Pace | None = None, **settings: Any) -> list[Analysis]:
+    def send(
+        self, turns: list[Turn], times: int = 1, profile: LoadProfile | None = None, **settings: Any
+    ) -> list[Analysis]:
         """Send these turns with the scenario's settings, and any others given. Their replies become the latest."""
         if not 0 < times <= MAX_REQUESTS_A_STEP:
             raise CannotRun(f"One step sends from 1 to {MAX_REQUESTS_A_STEP:,} requests, not {times:,}.")
         marks = [filler.new_mark() for _ in range(times)]
         filled = [[replace(turn, text=fill(turn.text, mark)) for turn in turns] for mark in marks]
-        analyses = self.send_requests([self.request(each, **settings) for each in filled], pace)
+        analyses = self.send_requests([self.request(each, **settings) for each in filled], profile)
         self._turns, self.marks = filled[0], marks
         self._mark_of.update(zip(map(id, analyses), marks, strict=True))
         return analyses
@@ -118,7 +120,7 @@ class Conversation:
         for at, analysis in enumerate(analyses):
             if (mark := self._mark_of.get(id(analysis))) and isinstance(body := requests[at].body, dict):
                 requests[at] = replace(requests[at], body=parse_json(json_text(body).replace(mark, filler.new_mark())))
-        return self.exchange(requests, self.pace)
+        return self.exchange(requests, self.profile)
 
     def request(self, turns: list[Turn], **settings: Any) -> Request:
         """Skips the scenario if the API or the server lacks what the request uses."""
@@ -163,15 +165,17 @@ class Conversation:
         """Send a request to any route, as its API spells it."""
         return self.send_requests([self.edited(self.server.addressed(self.api, request, self.base_path))])[0]
 
-    def send_requests(self, requests: list[Request], pace: Pace | None = None) -> list[Analysis]:
-        self.previous, self.latest = self.latest, self.exchange(requests, pace)
-        self.focus, self.pace, self._turns, self.marks = self.latest[0], pace or Pace(), None, []
+    def send_requests(self, requests: list[Request], profile: LoadProfile | None = None) -> list[Analysis]:
+        self.previous, self.latest = self.latest, self.exchange(requests, profile)
+        self.focus, self.profile, self._turns, self.marks = self.latest[0], profile or LoadProfile(), None, []
         return self.latest
 
-    def exchange(self, requests: list[Request], pace: Pace | None = None, **leaving: Any) -> list[Analysis]:
+    def exchange(self, requests: list[Request], profile: LoadProfile | None = None, **leaving: Any) -> list[Analysis]:
         for request in requests:
             self.server.mask.add_credentials(request)
-        analyses = self._sender.send(requests, pace or Pace(), self.waited_out if self.patient else None, **leaving)
+        analyses = self._sender.send(
+            requests, profile or LoadProfile(), self.waited_out if self.patient else None, **leaving
+        )
         self.analyses += analyses
         self.meant_to_be_cut.update(map(id, analyses if self.limit_includes_reasoning else ()))
         self.unused_setting = ""

@@ -29,7 +29,7 @@ def measure_until(
         if not values.size or is_clear(values) or not all(each.action == "generate" for each in analyses):
             return values
         # Under load, a request is only comparable among all the others.
-        alone = talk.pace.concurrency == 1
+        alone = talk.profile.concurrency == 1
         again = [each for each, best in zip(analyses, clearest, strict=True) if doubt(best)] if alone else talk.latest
         allowed, rounds = allowed - len(again), rounds - 1
         if allowed < 0 or rounds < 0:

@@ -7,7 +7,7 @@ from typing import Any
 from llmaccept.client.background import BackgroundClient
 from llmaccept.client.client import Client
 from llmaccept.client.retry_after import MAX_WAITS, asked_wait
-from llmaccept.load.driver import Pace, drive
+from llmaccept.load.driver import LoadProfile, drive
 from llmaccept.targets.server import Server
 from llmaccept.wire.analyze import Analysis, analyze
 from llmaccept.wire.model.exchange import Exchange, Request, Response
@@ -22,7 +22,7 @@ class Sender:
         self._waiting_helps = True
 
     def send(
-        self, requests: list[Request], pace: Pace, waited_out: list[Analysis] | None, **leaving: Any
+        self, requests: list[Request], profile: LoadProfile, waited_out: list[Analysis] | None, **leaving: Any
     ) -> list[Analysis]:
         """Readings in the order of their requests. Without `waited_out` to put refusals in, it does not wait."""
         analyses: dict[int, Analysis] = {}
@@ -41,7 +41,7 @@ class Sender:
             def take(analysis: Analysis) -> None:
                 analyses[id(analysis.exchange.request)] = analysis
 
-            await drive(send, requests, pace, take, self._server.tokenizer)
+            await drive(send, requests, profile, take, self._server.tokenizer)
 
         self._client.run(work)
         return [analyses[id(request)] for request in requests]

@@ -66,15 +66,15 @@ def checked_schema(schema: object) -> Json:
     return schema
 
 
-def field_of(whole: Any, path: str) -> Any:
-    found = get_field(whole, path)
-    expect(found is not MISSING, f"a field {quote(path)}", quote(whole))
+def field_of(value: Any, path: str) -> Any:
+    found = get_field(value, path)
+    expect(found is not MISSING, f"a field {quote(path)}", quote(value))
     return found
 
 
-def check_field(whole: Any, path: str, wanted: Any) -> None:
+def check_field(value: Any, path: str, wanted: Any) -> None:
     """Any value will do if `wanted` is MISSING."""
-    found = field_of(whole, path)
+    found = field_of(value, path)
     same = found == wanted and isinstance(found, bool) == isinstance(wanted, bool)
     expect(
         wanted is MISSING or same, f"{quote(wanted) if wanted is not MISSING else ''} in {quote(path)}", quote(found)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Struct
 
-from llmaccept.wire.api import Refusal, Vendor
+from llmaccept.wire.api import ApiError, Vendor
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.shape import DETAIL, Name, Shape
@@ -40,9 +40,9 @@ class _Models(Struct):
 _MODEL, _MODELS = Shape[_Model](_Model), Shape[_Models](_Models)
 
 
-def _render_error(refusal: Refusal) -> Json:
-    kind = ERROR_TYPES.get(refusal.status) or ERROR_TYPES[500 if refusal.status >= 500 else 400]
-    return {"type": "error", "error": {"type": kind, "message": refusal.message}}
+def _encode_error(error: ApiError) -> Json:
+    kind = ERROR_TYPES.get(error.status) or ERROR_TYPES[500 if error.status >= 500 else 400]
+    return {"type": "error", "error": {"type": kind, "message": error.message}}
 
 
 def check_error(status: int, body: Json, findings: Findings) -> None:
@@ -53,7 +53,7 @@ def check_error(status: int, body: Json, findings: Findings) -> None:
         findings.add("error.detail", "error.type", ERROR_TYPES.get(status, "one of the API's types"), quote(kind))
 
 
-def _render_model(name: str, _context_size: int) -> Json:
+def _encode_model(name: str, _context_size: int) -> Json:
     created = "2023-11-14T22:13:20Z"
     return {"id": name, "type": "model", "display_name": name, "created_at": created, "lifecycle": "active"}
 
@@ -66,9 +66,9 @@ def _decode_models(body: Json, single: bool, findings: Findings) -> list[str]:
 ANTHROPIC = Vendor(
     dialect="anthropic",
     headers={"anthropic-version": OLD_VERSION},
-    render_error=_render_error,
+    encode_error=_encode_error,
     check_error=check_error,
-    render_model=_render_model,
-    render_models=lambda data: {"data": data, "has_more": False, "first_id": data[0]["id"], "last_id": data[-1]["id"]},
+    encode_model=_encode_model,
+    encode_models=lambda data: {"data": data, "has_more": False, "first_id": data[0]["id"], "last_id": data[-1]["id"]},
     decode_models=_decode_models,
 )

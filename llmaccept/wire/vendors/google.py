@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from msgspec import Meta, Struct
 
-from llmaccept.wire.api import EmbeddingRequest, Embeddings, Refusal, Vendor
+from llmaccept.wire.api import ApiError, EmbeddingRequest, Embeddings, Vendor
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.shape import Name, Shape, given
@@ -80,9 +80,9 @@ def model_in_path(path: str) -> str:
     return match[1] if match else ""
 
 
-def _render_error(refusal: Refusal) -> Json:
-    status = STATUSES.get(refusal.status) or STATUSES[500 if refusal.status >= 500 else 400]
-    return {"error": {"code": refusal.status, "message": refusal.message, "status": status[0]}}
+def _encode_error(error: ApiError) -> Json:
+    status = STATUSES.get(error.status) or STATUSES[500 if error.status >= 500 else 400]
+    return {"error": {"code": error.status, "message": error.message, "status": status[0]}}
 
 
 def check_error(status: int, body: Json, findings: Findings) -> None:
@@ -99,7 +99,7 @@ def _decode_models(body: Json, single: bool, findings: Findings) -> list[str]:
     return [model.name.removeprefix("models/") for model in models if model.name]
 
 
-def _spell_embeddings(asked: EmbeddingRequest) -> Request:
+def _encode_embeddings_request(asked: EmbeddingRequest) -> Request:
     model = "models/" + asked.model.removeprefix("models/")
     requests = [
         given(model=model, content={"parts": [{"text": text}]}, outputDimensionality=asked.dimensions)
@@ -108,7 +108,7 @@ def _spell_embeddings(asked: EmbeddingRequest) -> Request:
     return Request("POST", model_path(asked.model, "batchEmbedContents"), body={"requests": requests})
 
 
-def _parse_embeddings(request: Request, flaws: Findings) -> EmbeddingRequest:
+def _decode_embeddings_request(request: Request, flaws: Findings) -> EmbeddingRequest:
     batch = ":batchEmbed" in unquote(request.path)
     items = _BATCH.fit(camel_case(request.body if batch else {"requests": [request.body]}), flaws).requests
     texts = [" ".join(part.text for part in item.content.parts) for item in items]
@@ -116,7 +116,7 @@ def _parse_embeddings(request: Request, flaws: Findings) -> EmbeddingRequest:
     return EmbeddingRequest(model_in_path(request.path), texts, dimensions, batch=batch)
 
 
-def _render_embeddings(asked: EmbeddingRequest, vectors: list[list[float]], _tokens: int) -> Json:
+def _encode_embeddings_reply(asked: EmbeddingRequest, vectors: list[list[float]], _tokens: int) -> Json:
     values = [{"values": vector} for vector in vectors]
     return {"embeddings": values} if asked.batch else {"embedding": values[0]}
 
@@ -128,10 +128,12 @@ def _decode_embeddings_reply(asked: EmbeddingRequest, body: Json, findings: Find
 
 GOOGLE = Vendor(
     dialect="google",
-    render_error=_render_error,
+    encode_error=_encode_error,
     check_error=check_error,
-    render_model=lambda name, size: {"name": f"models/{name}", "displayName": name, "inputTokenLimit": size},
-    render_models=lambda models: {"models": models},
+    encode_model=lambda name, size: {"name": f"models/{name}", "displayName": name, "inputTokenLimit": size},
+    encode_models=lambda models: {"models": models},
     decode_models=_decode_models,
-    embeddings=Embeddings(_spell_embeddings, _parse_embeddings, _render_embeddings, _decode_embeddings_reply),
+    embeddings=Embeddings(
+        _encode_embeddings_request, _decode_embeddings_request, _encode_embeddings_reply, _decode_embeddings_reply
+    ),
 )

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from llmaccept.wire.api import EmbeddingRequest, Embeddings, Refusal, Vendor
+from llmaccept.wire.api import ApiError, EmbeddingRequest, Embeddings, Vendor
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.shape import DETAIL, Count, Name, Shape, given
@@ -66,17 +66,17 @@ _MODEL, _MODELS = Shape[_Model](_Model), Shape[_Models](_Models)
 _EMBEDDING_BODY, _EMBEDDINGS = Shape[_EmbeddingBody](_EmbeddingBody), Shape[_Embeddings](_Embeddings)
 
 
-def _render_error(refusal: Refusal) -> Json:
-    status = refusal.status
+def _encode_error(error: ApiError) -> Json:
+    status = error.status
     kind = "rate_limit_error" if status == 429 else "server_error" if status >= 500 else "invalid_request_error"
-    return {"error": {"message": refusal.message, "type": kind, "param": refusal.param, "code": refusal.code}}
+    return {"error": {"message": error.message, "type": kind, "param": error.param, "code": error.code}}
 
 
 def check_error(_status: int, body: Json, findings: Findings) -> None:
     _ERROR.fit(body["error"], findings, "error")
 
 
-def _render_model(name: str, context_size: int) -> Json:
+def _encode_model(name: str, context_size: int) -> Json:
     return {
         "id": name,
         "object": "model",
@@ -91,20 +91,20 @@ def _decode_models(body: Json, single: bool, findings: Findings) -> list[str]:
     return [model.id for model in models if model.id]
 
 
-def _spell_embeddings(asked: EmbeddingRequest) -> Request:
+def _encode_embeddings_request(asked: EmbeddingRequest) -> Request:
     encoding = "base64" if asked.base64 else None
     body = given(model=asked.model, input=asked.texts, dimensions=asked.dimensions, encoding_format=encoding)
     return Request("POST", "/v1/embeddings", body=body)
 
 
-def _parse_embeddings(request: Request, flaws: Findings) -> EmbeddingRequest:
+def _decode_embeddings_request(request: Request, flaws: Findings) -> EmbeddingRequest:
     body = _EMBEDDING_BODY.fit(request.body, flaws)
     single = isinstance(body.input, str) or (body.input and isinstance(body.input[0], int))
     texts = [str(text) for text in ([body.input] if single else body.input)]
     return EmbeddingRequest(body.model, texts, body.dimensions, body.encoding_format == "base64")
 
 
-def _render_embeddings(asked: EmbeddingRequest, vectors: list[list[float]], tokens: int) -> Json:
+def _encode_embeddings_reply(asked: EmbeddingRequest, vectors: list[list[float]], tokens: int) -> Json:
     def encoded(vector: list[float]) -> list[float] | str:
         return base64.b64encode(struct.pack(f"<{len(vector)}f", *vector)).decode() if asked.base64 else vector
 
@@ -140,10 +140,12 @@ def _vector(value: list[float] | str, as_base64: bool, findings: Findings) -> li
 
 OPENAI = Vendor(
     dialect="openai",
-    render_error=_render_error,
+    encode_error=_encode_error,
     check_error=check_error,
-    render_model=_render_model,
-    render_models=lambda models: {"object": "list", "data": models},
+    encode_model=_encode_model,
+    encode_models=lambda models: {"object": "list", "data": models},
     decode_models=_decode_models,
-    embeddings=Embeddings(_spell_embeddings, _parse_embeddings, _render_embeddings, _decode_embeddings_reply),
+    embeddings=Embeddings(
+        _encode_embeddings_request, _decode_embeddings_request, _encode_embeddings_reply, _decode_embeddings_reply
+    ),
 )

@@ -26,11 +26,11 @@ class Format(Struct):
         prompt.json, prompt.schema, prompt.strict = True, self.schema, bool(self.strict)
 
 
-def spell_function(tool: Tool) -> Json:
+def encode_function(tool: Tool) -> Json:
     return given(
         name=tool.name, description=tool.description or None, parameters=tool.parameters, strict=tool.strict or None
     )
 
 
-def spell_schema(prompt: Prompt) -> Json:
+def encode_schema(prompt: Prompt) -> Json:
     return {"name": "answer", "schema": prompt.schema, "strict": prompt.strict}

@@ -1,6 +1,6 @@
 """Whether a client that leaves frees the server."""
 
-from llmaccept.load.driver import Pace
+from llmaccept.load.driver import LoadProfile
 from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.suite.scenario.experiments.flow import LONG, SHORT, duration
 from llmaccept.suite.scenario.experiments.trials import confirm
@@ -26,7 +26,7 @@ def check_served_after_leaving(talk: Conversation, clients: int) -> None:
     backlogs = 0
 
     def time_both() -> tuple[Analysis, Analysis]:
-        answer, refusal = talk.exchange([short, no_route], Pace(2))
+        answer, refusal = talk.exchange([short, no_route], LoadProfile(2))
         talk.expected_errors.add(id(refusal))
         return talk.usable(answer), refusal
 
@@ -59,7 +59,7 @@ def _leave(talk: Conversation, clients: int, idle: float) -> bool:
     """Returns whether any client left when it meant to. One that lagged may have left an answer that was over."""
     requests = [talk.request([Turn("user", f"{n}. {_LONG_QUESTION}")], max_tokens=LONG) for n in range(clients)]
     leaving = {"leave_at_first_read": True} if talk.prompt.stream else {"leave_after": max(0.03, 2 * idle / 1000)}
-    analyses = talk.exchange(requests, Pace(clients), **leaving)
+    analyses = talk.exchange(requests, LoadProfile(clients), **leaving)
     prompt = [analysis for analysis in analyses if _stalled_ms(analysis) < _PROMPTLY_MS]
     left = [analysis for analysis in prompt if analysis.exchange.ending == "left"]
     if not left and len(prompt) == len(analyses):

@@ -20,15 +20,15 @@ def compare_modes(talk: Conversation) -> None:
     for done in range(_ROUNDS):
         for mode in (not stream, stream) if done else (not stream,):
             seen[mode].append(_aspects(talk.aside(stream=mode).reply))
-            if any(not _differences(whole, streamed) for whole in seen[False] for streamed in seen[True]):
+            if any(not _differences(unstreamed, streamed) for unstreamed in seen[False] for streamed in seen[True]):
                 return
-    whole, streamed = seen[False][-1], seen[True][-1]
-    differing = _differences(whole, streamed)
+    unstreamed, streamed = seen[False][-1], seen[True][-1]
+    differing = _differences(unstreamed, streamed)
     for aspect in differing:
         steady = [all(each[aspect] == seen[mode][0][aspect] for each in seen[mode]) for mode in (False, True)]
         # The reasons and counts of two different texts may differ too, so the first difference decides.
         if all(steady) or (steady[0] and aspect == differing[0]):
-            shown = _from_first_difference(whole[aspect], streamed[aspect])
+            shown = _from_first_difference(unstreamed[aspect], streamed[aspect])
             raise Mismatch(f"{shown[0]} as when unstreamed", f"{shown[1]} when streamed", "stream.differs", aspect)
         if aspect != "input tokens" and "input tokens" not in differing:
             break
@@ -50,9 +50,11 @@ def _aspects(reply: Reply) -> dict[str, Any]:
     }
 
 
-def _differences(whole: dict[str, Any], streamed: dict[str, Any]) -> list[str]:
+def _differences(unstreamed: dict[str, Any], streamed: dict[str, Any]) -> list[str]:
     """Missing usage is the business of a rule."""
-    return [name for name, value in whole.items() if value != streamed[name] and None not in (value, streamed[name])]
+    return [
+        name for name, value in unstreamed.items() if value != streamed[name] and None not in (value, streamed[name])
+    ]
 
 
 def _from_first_difference(one: Any, other: Any) -> tuple[str, str]:

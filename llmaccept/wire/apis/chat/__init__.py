@@ -2,8 +2,8 @@
 
 from llmaccept.wire.api import PLAIN_FIELDS, Api
 from llmaccept.wire.apis.chat.decode_reply import ChatDecoder
-from llmaccept.wire.apis.chat.encode_reply import render, render_stream
-from llmaccept.wire.apis.chat.request import parse, spell
+from llmaccept.wire.apis.chat.encode_reply import encode_reply, encode_stream
+from llmaccept.wire.apis.chat.request import decode_request, encode_request
 from llmaccept.wire.model.prompt import CAPABILITIES
 from llmaccept.wire.vendors.openai import OPENAI
 
@@ -15,9 +15,9 @@ CHAT = Api(
     capabilities=frozenset(CAPABILITIES) - {"echo", "stored_responses", "chained_responses", "token_counting"},
     prompt_field="messages",
     fields=PLAIN_FIELDS,
-    spell=spell,
+    encode_request=encode_request,
     decoder=ChatDecoder,
-    parse=parse,
-    render=render,
-    render_stream=render_stream,
+    decode_request=decode_request,
+    encode_reply=encode_reply,
+    encode_stream=encode_stream,
 )

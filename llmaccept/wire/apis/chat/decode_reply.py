@@ -45,7 +45,7 @@ class _ChunkChoice(Struct, gc=False):
     token_ids: list[int] | None = None
 
 
-class _WholeChoice(Struct):
+class _CompletionChoice(Struct):
     index: Count
     message: _Delta
     logprobs: Annotated[_Logprobs | None, DETAIL]
@@ -59,12 +59,12 @@ class _Chunk(Envelope):
     choices: list[_ChunkChoice]
 
 
-class _Whole(Envelope):
+class _Completion(Envelope):
     object: Annotated[Literal["chat.completion"], DETAIL]
-    choices: list[_WholeChoice]
+    choices: list[_CompletionChoice]
 
 
-_CHUNK, _WHOLE = Shape[_Chunk](_Chunk), Shape[_Whole](_Whole)
+_CHUNK, _COMPLETION = Shape[_Chunk](_Chunk), Shape[_Completion](_Completion)
 
 
 class _CallDraft(Struct):
@@ -92,9 +92,9 @@ class ChatDecoder(ChunkDecoder):
     def new_draft(self) -> Draft:
         return _ChatDraft()
 
-    def whole(self, body: Json) -> None:
-        reply = _WHOLE.fit(body, self.findings)
-        self.take_whole(reply, [choice.index for choice in reply.choices])
+    def unstreamed(self, body: Json) -> None:
+        reply = _COMPLETION.fit(body, self.findings)
+        self.take_unstreamed(reply, [choice.index for choice in reply.choices])
         readable = not self.findings.has("shape.field")
         for raw in body["choices"] if readable else ():
             for key in sorted({"content", "refusal"} - raw["message"].keys()):

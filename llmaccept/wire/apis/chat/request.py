@@ -8,42 +8,42 @@ from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.model.prompt import Call, Image, Prompt, Thought, ToolChoice, Turn
 from llmaccept.wire.shape import Name, Shape, given
-from llmaccept.wire.vendors.choices.request import Settings, spell_settings
+from llmaccept.wire.vendors.choices.request import Settings, encode_settings
 from llmaccept.wire.vendors.openai import Positive
-from llmaccept.wire.vendors.openai_tools import Format, Function, spell_function, spell_schema
+from llmaccept.wire.vendors.openai_tools import Format, Function, encode_function, encode_schema
 
 
-def spell(prompt: Prompt) -> Request:
+def encode_request(prompt: Prompt) -> Request:
     system = [Turn("system", prompt.system)] if prompt.system else []
     body = given(
         model=prompt.model,
-        messages=[_spell_turn(turn) for turn in system + prompt.turns],
-        tools=[{"type": "function", "function": spell_function(tool)} for tool in prompt.tools] or None,
+        messages=[_encode_turn(turn) for turn in system + prompt.turns],
+        tools=[{"type": "function", "function": encode_function(tool)} for tool in prompt.tools] or None,
         tool_choice=(
             {"type": "function", "function": {"name": prompt.tool_names[0]}}
             if prompt.tool_names
             else prompt.tool_choice
         ),
         parallel_tool_calls=prompt.parallel_calls,
-        response_format=_spell_format(prompt),
+        response_format=_encode_format(prompt),
         logprobs=True if prompt.logprobs is not None else None,
         top_logprobs=prompt.logprobs or None,
         reasoning_effort="low" if prompt.reasoning else None,
     )
-    return Request("POST", "/v1/chat/completions", body=body | spell_settings(prompt))
+    return Request("POST", "/v1/chat/completions", body=body | encode_settings(prompt))
 
 
-def spell_call(call: Call) -> Json:
+def encode_call(call: Call) -> Json:
     return {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
 
 
-def _spell_turn(turn: Turn) -> Json:
+def _encode_turn(turn: Turn) -> Json:
     message: Json = {"role": turn.role, "content": turn.text}
     if turn.images:
         images = [{"type": "image_url", "image_url": {"url": image.url}} for image in turn.images]
         message["content"] = [{"type": "text", "text": turn.text}, *images]
     if turn.calls:
-        message |= {"content": turn.text or None, "tool_calls": [spell_call(call) for call in turn.calls]}
+        message |= {"content": turn.text or None, "tool_calls": [encode_call(call) for call in turn.calls]}
     for thought in turn.thoughts:
         message[thought.form or "reasoning_content"] = thought.text
     if turn.answers:
@@ -51,9 +51,9 @@ def _spell_turn(turn: Turn) -> Json:
     return message
 
 
-def _spell_format(prompt: Prompt) -> Json | None:
+def _encode_format(prompt: Prompt) -> Json | None:
     if prompt.schema is not None:
-        return {"type": "json_schema", "json_schema": spell_schema(prompt)}
+        return {"type": "json_schema", "json_schema": encode_schema(prompt)}
     return {"type": "json_object"} if prompt.json else None
 
 
@@ -112,7 +112,7 @@ class _Body(Settings):
 _BODY = Shape[_Body](_Body)
 
 
-def parse(request: Request, flaws: Findings) -> Prompt:
+def decode_request(request: Request, flaws: Findings) -> Prompt:
     body = _BODY.fit(request.body, flaws)
     prompt = body.as_prompt()
     prompt.turns = [_parse_turn(message, flaws) for message in body.messages]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from llmaccept.wire.api import Api, Counting, Split
 from llmaccept.wire.apis.gemini import GEMINI
 from llmaccept.wire.apis.gemini.decode_reply import GeminiDecoder
-from llmaccept.wire.apis.gemini.request import parse_body, spell_body, spell_method
+from llmaccept.wire.apis.gemini.request import decode_body, encode_body, encode_method
 from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.model.prompt import Prompt
@@ -18,28 +18,28 @@ class CodeAssistDecoder(GeminiDecoder):
     WRAPPED = True
 
 
-def _spell(prompt: Prompt) -> Request:
-    body = {"model": prompt.model, "request": spell_body(prompt)}
-    return Request("POST", f"/v1internal:{spell_method(prompt)}", body=body)
+def _encode_request(prompt: Prompt) -> Request:
+    body = {"model": prompt.model, "request": encode_body(prompt)}
+    return Request("POST", f"/v1internal:{encode_method(prompt)}", body=body)
 
 
-def _spell_count(prompt: Prompt) -> Request:
-    inner = {"model": f"models/{prompt.model}", "contents": spell_body(prompt)["contents"]}
+def _encode_count(prompt: Prompt) -> Request:
+    inner = {"model": f"models/{prompt.model}", "contents": encode_body(prompt)["contents"]}
     return Request("POST", "/v1internal:countTokens", body={"request": inner})
 
 
-def _parse(request: Request, flaws: Findings) -> Prompt:
+def _decode_request(request: Request, flaws: Findings) -> Prompt:
     inner = camel_case(request.body.get("request"))
     model = request.body.get("model") or (inner.get("model") if isinstance(inner, dict) else None)
-    return parse_body(request, inner or {}, str(model or "").removeprefix("models/"), flaws)
+    return decode_body(request, inner or {}, str(model or "").removeprefix("models/"), flaws)
 
 
-def _render(prompt: Prompt, reply: Reply) -> Json:
-    return {"response": GEMINI.render(prompt, reply), "traceId": reply.id}
+def _encode_reply(prompt: Prompt, reply: Reply) -> Json:
+    return {"response": GEMINI.encode_reply(prompt, reply), "traceId": reply.id}
 
 
-def _render_stream(prompt: Prompt, reply: Reply, split: Split) -> Iterator[Event]:
-    for event in GEMINI.render_stream(prompt, reply, split):
+def _encode_stream(prompt: Prompt, reply: Reply, split: Split) -> Iterator[Event]:
+    for event in GEMINI.encode_stream(prompt, reply, split):
         yield Event({"response": event.data, "traceId": reply.id}, tokens=event.tokens)
 
 
@@ -55,11 +55,11 @@ CODE_ASSIST = Api(
     prompt_field="request",
     probed=False,
     fields={"model": "model", **{name: f"request.{path}" for name, path in GEMINI.fields.items()}},
-    spell=_spell,
+    encode_request=_encode_request,
     decoder=CodeAssistDecoder,
-    counting=Counting(_spell_count, "totalTokens"),
-    parse=_parse,
-    render=_render,
-    render_stream=_render_stream,
+    counting=Counting(_encode_count, "totalTokens"),
+    decode_request=_decode_request,
+    encode_reply=_encode_reply,
+    encode_stream=_encode_stream,
     streams_array=GEMINI.streams_array,
 )

@@ -2,8 +2,8 @@
 
 from llmaccept.wire.api import PLAIN_FIELDS, Api
 from llmaccept.wire.apis.completions.decode_reply import CompletionsDecoder
-from llmaccept.wire.apis.completions.encode_reply import render, render_stream
-from llmaccept.wire.apis.completions.request import parse, spell
+from llmaccept.wire.apis.completions.encode_reply import encode_reply, encode_stream
+from llmaccept.wire.apis.completions.request import decode_request, encode_request
 from llmaccept.wire.vendors.openai import OPENAI
 
 COMPLETIONS = Api(
@@ -15,9 +15,9 @@ COMPLETIONS = Api(
     prompt_field="prompt",
     default_tokens=16,
     fields=PLAIN_FIELDS,
-    spell=spell,
+    encode_request=encode_request,
     decoder=CompletionsDecoder,
-    parse=parse,
-    render=render,
-    render_stream=render_stream,
+    decode_request=decode_request,
+    encode_reply=encode_reply,
+    encode_stream=encode_stream,
 )

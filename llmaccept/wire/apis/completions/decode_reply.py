@@ -41,9 +41,9 @@ class CompletionsDecoder(ChunkDecoder):
     def complete(self, draft: Draft) -> None:
         """Completions has only text, which is joined already."""
 
-    def whole(self, body: Json) -> None:
+    def unstreamed(self, body: Json) -> None:
         reply = _COMPLETION.fit(body, self.findings)
-        self.take_whole(reply, [choice.index for choice in reply.choices])
+        self.take_unstreamed(reply, [choice.index for choice in reply.choices])
         for item in sorted(reply.choices, key=lambda choice: choice.index):
             draft = Draft()
             draft.choice.text = item.text

@@ -8,26 +8,26 @@ from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Logprob, Reply
 from llmaccept.wire.sse import Event
-from llmaccept.wire.vendors.choices.encode_reply import render_end, render_finish, render_head, render_usage
+from llmaccept.wire.vendors.choices.encode_reply import encode_end, encode_finish, encode_head, encode_usage
 
 
-def render(_prompt: Prompt, reply: Reply) -> Json:
+def encode_reply(_prompt: Prompt, reply: Reply) -> Json:
     choices = [
-        _choice(index, choice.text, choice.logprobs, 0, render_finish(choice))
+        _choice(index, choice.text, choice.logprobs, 0, encode_finish(choice))
         for index, choice in enumerate(reply.choices)
     ]
-    return {**render_head(reply, "cmpl-", "text_completion"), "choices": choices, "usage": render_usage(reply.usage)}
+    return {**encode_head(reply, "cmpl-", "text_completion"), "choices": choices, "usage": encode_usage(reply.usage)}
 
 
-def render_stream(prompt: Prompt, reply: Reply, split: Split) -> Iterator[Event]:
-    head = render_head(reply, "cmpl-", "text_completion")
+def encode_stream(prompt: Prompt, reply: Reply, split: Split) -> Iterator[Event]:
+    head = encode_head(reply, "cmpl-", "text_completion")
     for index, choice in enumerate(reply.choices):
         offset = 0
         for piece, entries in choice.with_logprobs(split(choice.text)):
             yield Event({**head, "choices": [_choice(index, piece, entries, offset, None)]}, tokens=True)
             offset += len(piece)
-        yield Event({**head, "choices": [_choice(index, "", [], offset, render_finish(choice))]})
-    yield from render_end(prompt, reply, head)
+        yield Event({**head, "choices": [_choice(index, "", [], offset, encode_finish(choice))]})
+    yield from encode_end(prompt, reply, head)
 
 
 def _choice(index: int, text: str, entries: list[Logprob], offset: int, finish: str | None) -> Json:

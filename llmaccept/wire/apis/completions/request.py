@@ -8,7 +8,7 @@ from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Request
 from llmaccept.wire.model.prompt import Prompt, Turn
 from llmaccept.wire.shape import Count, Shape, given
-from llmaccept.wire.vendors.choices.request import Settings, spell_settings
+from llmaccept.wire.vendors.choices.request import Settings, encode_settings
 
 
 class _Body(Settings):
@@ -21,16 +21,16 @@ class _Body(Settings):
 _BODY = Shape[_Body](_Body)
 
 
-def spell(prompt: Prompt) -> Request:
+def encode_request(prompt: Prompt) -> Request:
     """With no chat template to cue it, a model takes a finished question for the end of the text."""
     text = "\n".join(turn.text for turn in prompt.turns)
     if not prompt.echo:
         text = f"User: {text}\nAssistant:"
     body = given(model=prompt.model, prompt=text, echo=prompt.echo or None, logprobs=prompt.logprobs)
-    return Request("POST", "/v1/completions", body=body | spell_settings(prompt))
+    return Request("POST", "/v1/completions", body=body | encode_settings(prompt))
 
 
-def parse(request: Request, flaws: Findings) -> Prompt:
+def decode_request(request: Request, flaws: Findings) -> Prompt:
     """A batch of prompts becomes one turn each, with their choices numbered on."""
     body = _BODY.fit(request.body, flaws)
     prompt = body.as_prompt()

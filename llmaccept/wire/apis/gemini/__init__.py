@@ -2,8 +2,8 @@
 
 from llmaccept.wire.api import Api, Counting
 from llmaccept.wire.apis.gemini.decode_reply import GeminiDecoder
-from llmaccept.wire.apis.gemini.encode_reply import render, render_stream
-from llmaccept.wire.apis.gemini.request import parse, spell, spell_count, streams_array
+from llmaccept.wire.apis.gemini.encode_reply import encode_reply, encode_stream
+from llmaccept.wire.apis.gemini.request import decode_request, encode_count, encode_request, streams_array
 from llmaccept.wire.model.prompt import CAPABILITIES
 from llmaccept.wire.vendors.google import GOOGLE
 
@@ -27,11 +27,11 @@ GEMINI = Api(
         "temperature": "generationConfig.temperature",
         "top_p": "generationConfig.topP",
     },
-    spell=spell,
+    encode_request=encode_request,
     decoder=GeminiDecoder,
-    counting=Counting(spell_count, "totalTokens"),
-    parse=parse,
-    render=render,
-    render_stream=render_stream,
+    counting=Counting(encode_count, "totalTokens"),
+    decode_request=decode_request,
+    encode_reply=encode_reply,
+    encode_stream=encode_stream,
     streams_array=streams_array,
 )

@@ -124,7 +124,7 @@ class GeminiDecoder(Decoder):
         self.counts: _Counts | None = None
         self.blocked = False
 
-    def whole(self, body: Json) -> None:
+    def unstreamed(self, body: Json) -> None:
         self._take(_PAYLOAD.fit(body, self.findings))
         if not self.drafts and not self.blocked:
             self.findings.once("shape.field", "candidates", "a candidate, or promptFeedback", "neither")
@@ -230,8 +230,8 @@ class GeminiDecoder(Decoder):
 
     def end(self) -> None:
         finished = sum(draft.choice.finish is not None for draft in self.drafts.values())
-        whole = finished == len(self.drafts) > 0 and (finished == self.prompt.choices or self.counts)
-        if not whole and not self.blocked and self.reply.error is None:
+        ended = finished == len(self.drafts) > 0 and (finished == self.prompt.choices or self.counts)
+        if not ended and not self.blocked and self.reply.error is None:
             self.findings.add("stream.cut", "", "a finishReason", "the end of the body")
         self._complete()
 

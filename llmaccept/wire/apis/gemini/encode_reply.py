@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from llmaccept.wire.api import Split
-from llmaccept.wire.apis.gemini.request import spell_parts
+from llmaccept.wire.apis.gemini.request import encode_parts
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.prompt import Prompt, Turn
 from llmaccept.wire.model.reply import Logprob, Reply, Usage
@@ -13,15 +13,15 @@ from llmaccept.wire.sse import Event
 _REASONS = {"stop": "STOP", "tool_calls": "STOP", "length": "MAX_TOKENS", "filter": "SAFETY"}
 
 
-def render(_prompt: Prompt, reply: Reply) -> Json:
+def encode_reply(_prompt: Prompt, reply: Reply) -> Json:
     candidates = [
-        _candidate(index, spell_parts(choice.as_turn()), choice.logprobs, _REASONS.get(choice.finish or ""))
+        _candidate(index, encode_parts(choice.as_turn()), choice.logprobs, _REASONS.get(choice.finish or ""))
         for index, choice in enumerate(reply.choices)
     ]
     return _payload(reply, candidates) | _usage(reply.usage)
 
 
-def render_stream(_prompt: Prompt, reply: Reply, split: Split) -> Iterator[Event]:
+def encode_stream(_prompt: Prompt, reply: Reply, split: Split) -> Iterator[Event]:
     def event(index: int, part: Json, logprobs: list[Logprob] | None = None) -> Event:
         return Event(_payload(reply, [_candidate(index, [part], logprobs)]), tokens=True)
 
@@ -33,7 +33,7 @@ def render_stream(_prompt: Prompt, reply: Reply, split: Split) -> Iterator[Event
                 yield event(index, given(text=piece, thought=True, thoughtSignature=signature or None))
         for piece, entries in choice.with_logprobs(split(choice.text)):
             yield event(index, {"text": piece}, entries)
-        for part in spell_parts(Turn("assistant", calls=choice.calls)):
+        for part in encode_parts(Turn("assistant", calls=choice.calls)):
             yield event(index, part)
         last = _payload(reply, [_candidate(index, [{"text": ""}], None, _REASONS.get(choice.finish or ""))])
         yield Event(last | _usage(reply.usage) if choice is reply.choices[-1] else last)

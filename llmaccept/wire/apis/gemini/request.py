@@ -15,23 +15,23 @@ from llmaccept.wire.vendors.google import camel_case, model_in_path, model_path
 _MODES: dict[str, ToolChoice] = {"AUTO": "auto", "NONE": "none", "ANY": "required"}
 
 
-def spell(prompt: Prompt) -> Request:
-    return Request("POST", model_path(prompt.model, spell_method(prompt)), body=spell_body(prompt))
+def encode_request(prompt: Prompt) -> Request:
+    return Request("POST", model_path(prompt.model, encode_method(prompt)), body=encode_body(prompt))
 
 
-def spell_count(prompt: Prompt) -> Request:
-    body = spell_body(prompt)
+def encode_count(prompt: Prompt) -> Request:
+    body = encode_body(prompt)
     body.pop("generationConfig", None)
     if len(body) > 1:
         body = {"generateContentRequest": {"model": f"models/{prompt.model}", **body}}
     return Request("POST", model_path(prompt.model, "countTokens"), body=body)
 
 
-def spell_method(prompt: Prompt) -> str:
+def encode_method(prompt: Prompt) -> str:
     return "streamGenerateContent?alt=sse" if prompt.stream else "generateContent"
 
 
-def spell_body(prompt: Prompt) -> Json:
+def encode_body(prompt: Prompt) -> Json:
     functions = [
         given(name=tool.name, description=tool.description or None, parametersJsonSchema=tool.parameters)
         for tool in prompt.tools
@@ -52,7 +52,7 @@ def spell_body(prompt: Prompt) -> Json:
     contents = [
         {
             "role": "model" if turns[0].role == "assistant" else "user",
-            "parts": [part for turn in turns for part in spell_parts(turn)] or [{"text": ""}],
+            "parts": [part for turn in turns for part in encode_parts(turn)] or [{"text": ""}],
         }
         for turns in prompt.grouped_turns()
     ]
@@ -65,7 +65,7 @@ def spell_body(prompt: Prompt) -> Json:
     )
 
 
-def spell_parts(turn: Turn) -> list[Json]:
+def encode_parts(turn: Turn) -> list[Json]:
     if call := turn.answers:
         return [{"functionResponse": given(id=call.id or None, name=call.name, response={"result": turn.text})}]
     parts = [
@@ -163,12 +163,12 @@ class _Body(_Camel):
 _BODY = Shape[_Body](_Body)
 
 
-def parse(request: Request, flaws: Findings) -> Prompt:
+def decode_request(request: Request, flaws: Findings) -> Prompt:
     body = camel_case(request.body)
-    return parse_body(request, body.get("generateContentRequest", body), model_in_path(request.path), flaws)
+    return decode_body(request, body.get("generateContentRequest", body), model_in_path(request.path), flaws)
 
 
-def parse_body(request: Request, raw: Any, model: str, flaws: Findings) -> Prompt:
+def decode_body(request: Request, raw: Any, model: str, flaws: Findings) -> Prompt:
     body = _BODY.fit(raw, flaws)
     config, path = body.generation_config or _Config(), request.path.partition("?")[0]
     declared = [function for tool in body.tools or () for function in tool.function_declarations or ()]

@@ -2,8 +2,8 @@
 
 from llmaccept.wire.api import PLAIN_FIELDS, Api, Counting
 from llmaccept.wire.apis.messages.decode_reply import MessagesDecoder
-from llmaccept.wire.apis.messages.encode_reply import render, render_stream
-from llmaccept.wire.apis.messages.request import parse, spell, spell_count
+from llmaccept.wire.apis.messages.encode_reply import encode_reply, encode_stream
+from llmaccept.wire.apis.messages.request import decode_request, encode_count, encode_request
 from llmaccept.wire.model.prompt import CAPABILITIES
 from llmaccept.wire.vendors.anthropic import ANTHROPIC
 
@@ -19,10 +19,10 @@ MESSAGES = Api(
     prompt_field="messages",
     reports_stop_sequence=True,
     fields=PLAIN_FIELDS,
-    spell=spell,
+    encode_request=encode_request,
     decoder=MessagesDecoder,
-    counting=Counting(spell_count, "input_tokens"),
-    parse=parse,
-    render=render,
-    render_stream=render_stream,
+    counting=Counting(encode_count, "input_tokens"),
+    decode_request=decode_request,
+    encode_reply=encode_reply,
+    encode_stream=encode_stream,
 )

@@ -46,7 +46,7 @@ class MessagesDecoder(Decoder):
         self.ending: shapes.Ending | None = None
         self.counts: dict[str, int] = {}
 
-    def whole(self, body: Json) -> None:
+    def unstreamed(self, body: Json) -> None:
         message = MESSAGE.fit(body, self.findings)
         self._take_message(message)
         self.drafts = [_Draft(block, None) for block in message.content]
@@ -207,8 +207,8 @@ class MessagesDecoder(Decoder):
         if "input_tokens" in counts or "output_tokens" in counts:
             cached = counts.get("cache_read_input_tokens", 0)
             extra = counts.get("cache_creation_input_tokens", 0) + cached
-            whole = counts["input_tokens"] + extra if "input_tokens" in counts else ABSENT
-            self.reply.usage = Usage(whole, counts.get("output_tokens", ABSENT), cached)
+            total = counts["input_tokens"] + extra if "input_tokens" in counts else ABSENT
+            self.reply.usage = Usage(total, counts.get("output_tokens", ABSENT), cached)
         if ending.stop_reason:
             choice.finish = self.finish(ending.stop_reason, "stop_reason")
             self._check_reason(choice, ending)

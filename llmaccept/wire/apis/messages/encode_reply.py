@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from llmaccept.wire.api import Split
-from llmaccept.wire.apis.messages.request import spell_blocks
+from llmaccept.wire.apis.messages.request import encode_blocks
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Reply, Usage
@@ -19,14 +19,14 @@ _STREAMED = {
 }
 
 
-def render(_prompt: Prompt, reply: Reply) -> Json:
+def encode_reply(_prompt: Prompt, reply: Reply) -> Json:
     choice, usage = reply.first, reply.usage or Usage(0, 0)
     return {
         "id": f"msg_{reply.id}",
         "type": "message",
         "role": "assistant",
         "model": reply.model,
-        "content": spell_blocks(choice.as_turn()),
+        "content": encode_blocks(choice.as_turn()),
         "stop_reason": "stop_sequence" if choice.stop_sequence else _REASONS.get(choice.finish or ""),
         "stop_sequence": choice.stop_sequence,
         "usage": {
@@ -38,8 +38,8 @@ def render(_prompt: Prompt, reply: Reply) -> Json:
     }
 
 
-def render_stream(prompt: Prompt, reply: Reply, split: Split) -> Iterator[Event]:
-    final, calls = render(prompt, reply), iter(reply.calls)
+def encode_stream(prompt: Prompt, reply: Reply, split: Split) -> Iterator[Event]:
+    final, calls = encode_reply(prompt, reply), iter(reply.calls)
     unfinished = {"stop_reason": None, "stop_sequence": None, "usage": {**final["usage"], "output_tokens": 0}}
     yield _event("message_start", message={**final, "content": [], **unfinished})
     for index, block in enumerate(final["content"]):

@@ -14,7 +14,7 @@ MIN_THINKING = 1024
 _CHOICES: dict[str, ToolChoice] = {"auto": "auto", "none": "none", "any": "required", "tool": "required"}
 
 
-def spell(prompt: Prompt) -> Request:
+def encode_request(prompt: Prompt) -> Request:
     thinking: Json = {"type": "enabled", "budget_tokens": MIN_THINKING}
     if (prompt.max_tokens or 0) <= MIN_THINKING:
         thinking = {"type": "adaptive"}
@@ -26,21 +26,21 @@ def spell(prompt: Prompt) -> Request:
         output_config=prompt.schema and {"format": {"type": "json_schema", "schema": prompt.schema}},
         stream=prompt.stream or None,
     )
-    return Request("POST", "/v1/messages", body=spell_count(prompt).body | settings)
+    return Request("POST", "/v1/messages", body=encode_count(prompt).body | settings)
 
 
-def spell_count(prompt: Prompt) -> Request:
+def encode_count(prompt: Prompt) -> Request:
     body = given(
         model=prompt.model,
         system=prompt.system or None,
-        messages=[_spell_message(turns) for turns in prompt.grouped_turns()],
-        tools=[_spell_tool(tool) for tool in prompt.tools] or None,
-        tool_choice=_spell_tool_choice(prompt),
+        messages=[_encode_message(turns) for turns in prompt.grouped_turns()],
+        tools=[_encode_tool(tool) for tool in prompt.tools] or None,
+        tool_choice=_encode_tool_choice(prompt),
     )
     return Request("POST", "/v1/messages/count_tokens", body=body)
 
 
-def spell_blocks(turn: Turn) -> list[Json]:
+def encode_blocks(turn: Turn) -> list[Json]:
     if turn.answers:
         return [{"type": "tool_result", "tool_use_id": turn.answers.id, "content": turn.text}]
     blocks: list[Json] = [
@@ -62,18 +62,18 @@ def spell_blocks(turn: Turn) -> list[Json]:
     return blocks
 
 
-def _spell_message(turns: list[Turn]) -> Json:
-    blocks = [block for turn in turns for block in spell_blocks(turn)]
+def _encode_message(turns: list[Turn]) -> Json:
+    blocks = [block for turn in turns for block in encode_blocks(turn)]
     plain = all(block["type"] == "text" for block in blocks)
     return {"role": "user" if turns[0].role == "tool" else turns[0].role, "content": turns[0].text if plain else blocks}
 
 
-def _spell_tool(tool: Tool) -> Json:
+def _encode_tool(tool: Tool) -> Json:
     schema = tool.parameters or {"type": "object", "properties": {}}
     return given(name=tool.name, description=tool.description or None, input_schema=schema, strict=tool.strict or None)
 
 
-def _spell_tool_choice(prompt: Prompt) -> Json | None:
+def _encode_tool_choice(prompt: Prompt) -> Json | None:
     single = {"disable_parallel_tool_use": True} if prompt.parallel_calls is False else {}
     if prompt.tool_names:
         return {"type": "tool", "name": prompt.tool_names[0], **single}
@@ -153,7 +153,7 @@ class _Body(Struct):
 _BODY, _RESULT = Shape[_Body](_Body), Shape[str | list[_Block]](str | list[_Block])
 
 
-def parse(request: Request, flaws: Findings) -> Prompt:
+def decode_request(request: Request, flaws: Findings) -> Prompt:
     body = _BODY.fit(request.body, flaws)
     _check_demands(request, body, flaws)
     own_tools = [tool for tool in body.tools or () if tool.type in (None, "custom")]

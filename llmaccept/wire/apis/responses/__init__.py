@@ -2,8 +2,8 @@
 
 from llmaccept.wire.api import PLAIN_FIELDS, Api, Counting
 from llmaccept.wire.apis.responses.decode_reply import ResponsesDecoder
-from llmaccept.wire.apis.responses.encode_reply import render, render_stream
-from llmaccept.wire.apis.responses.request import MIN_TOKENS, parse, spell, spell_count
+from llmaccept.wire.apis.responses.encode_reply import encode_reply, encode_stream
+from llmaccept.wire.apis.responses.request import MIN_TOKENS, decode_request, encode_count, encode_request
 from llmaccept.wire.model.prompt import CAPABILITIES
 from llmaccept.wire.vendors.openai import OPENAI
 
@@ -21,10 +21,10 @@ RESPONSES = Api(
     prompt_field="input",
     min_tokens=MIN_TOKENS,
     fields=PLAIN_FIELDS | {"max_tokens": "max_output_tokens"},
-    spell=spell,
+    encode_request=encode_request,
     decoder=ResponsesDecoder,
-    counting=Counting(spell_count, "input_tokens"),
-    parse=parse,
-    render=render,
-    render_stream=render_stream,
+    counting=Counting(encode_count, "input_tokens"),
+    decode_request=decode_request,
+    encode_reply=encode_reply,
+    encode_stream=encode_stream,
 )

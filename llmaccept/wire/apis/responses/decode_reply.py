@@ -29,7 +29,7 @@ class ResponsesDecoder(Decoder):
         self.lane = Lane()
         self.lane_address: tuple[Any, ...] = ()  # that of the last event, if it was a delta
 
-    def whole(self, body: Json) -> None:
+    def unstreamed(self, body: Json) -> None:
         response = RESPONSE.fit(body, self.findings)
         self._take_response(response, [(item, texts_of(item)) for item in response.output])
 

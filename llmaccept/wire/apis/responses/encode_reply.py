@@ -6,24 +6,24 @@ from itertools import count
 
 from llmaccept.wire.api import Split
 from llmaccept.wire.apis.responses.request import (
-    spell_call,
-    spell_format,
-    spell_thought,
-    spell_tool_choice,
-    spell_tools,
+    encode_call,
+    encode_format,
+    encode_thought,
+    encode_tool_choice,
+    encode_tools,
 )
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice, Reply
 from llmaccept.wire.sse import Event
-from llmaccept.wire.vendors.choices.encode_reply import render_logprob
+from llmaccept.wire.vendors.choices.encode_reply import encode_logprob
 
 ID_PREFIX = "resp_"
 _CUT_REASONS = {"length": "max_output_tokens", "filter": "content_filter"}
 Step = tuple[str, Json]
 
 
-def render(prompt: Prompt, reply: Reply) -> Json:
+def encode_reply(prompt: Prompt, reply: Reply) -> Json:
     reason, usage = _CUT_REASONS.get(reply.first.finish or ""), reply.usage
     return {
         "id": ID_PREFIX + reply.id,
@@ -41,9 +41,9 @@ def render(prompt: Prompt, reply: Reply) -> Json:
         "previous_response_id": prompt.previous_id,
         "store": prompt.store,
         "temperature": 1.0 if prompt.temperature is None else prompt.temperature,
-        "text": {"format": spell_format(prompt)},
-        "tool_choice": spell_tool_choice(prompt) or "auto",
-        "tools": spell_tools(prompt),
+        "text": {"format": encode_format(prompt)},
+        "tool_choice": encode_tool_choice(prompt) or "auto",
+        "tools": encode_tools(prompt),
         "top_p": 1.0,
         "truncation": "disabled",
         "usage": usage
@@ -59,20 +59,20 @@ def render(prompt: Prompt, reply: Reply) -> Json:
 
 def _items(reply: Reply, cut: bool) -> list[Json]:
     choice = reply.first
-    items = [{**spell_thought(thought), "id": f"rs_{reply.id}{n}"} for n, thought in enumerate(choice.thoughts)]
+    items = [{**encode_thought(thought), "id": f"rs_{reply.id}{n}"} for n, thought in enumerate(choice.thoughts)]
     if choice.text or not (items or choice.calls):
-        logprobs = [render_logprob(entry) for entry in choice.logprobs]
+        logprobs = [encode_logprob(entry) for entry in choice.logprobs]
         part = {"type": "output_text", "text": choice.text, "annotations": [], "logprobs": logprobs}
         items.append({"type": "message", "id": f"msg_{reply.id}", "role": "assistant", "content": [part]})
-    items += [{**spell_call(call), "id": f"fc_{reply.id}{n}"} for n, call in enumerate(choice.calls)]
+    items += [{**encode_call(call), "id": f"fc_{reply.id}{n}"} for n, call in enumerate(choice.calls)]
     for item in items:
         item["status"] = "incomplete" if cut and item is items[-1] else "completed"
     return items
 
 
-def render_stream(prompt: Prompt, reply: Reply, split: Split) -> Iterator[Event]:
+def encode_stream(prompt: Prompt, reply: Reply, split: Split) -> Iterator[Event]:
     numbers = count()
-    for step, fields in _steps(render(prompt, reply), reply.first, split):
+    for step, fields in _steps(encode_reply(prompt, reply), reply.first, split):
         name = f"response.{step}"
         yield Event({"type": name, "sequence_number": next(numbers), **fields}, name, tokens="delta" in fields)
 
@@ -101,7 +101,7 @@ def _steps(final: Json, choice: Choice, split: Split) -> Iterator[Step]:
 def _text_steps(place: Json, part: Json, choice: Choice, split: Split) -> Iterator[Step]:
     yield "content_part.added", {**place, "part": {**part, "text": "", "logprobs": []}}
     for piece, entries in choice.with_logprobs(split(part["text"])):
-        yield "output_text.delta", {**place, "delta": piece, "logprobs": list(map(render_logprob, entries))}
+        yield "output_text.delta", {**place, "delta": piece, "logprobs": list(map(encode_logprob, entries))}
     yield "output_text.done", {**place, "text": part["text"], "logprobs": part["logprobs"]}
     yield "content_part.done", {**place, "part": part}
 

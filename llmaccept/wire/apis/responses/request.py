@@ -9,13 +9,13 @@ from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.model.prompt import Call, Image, Prompt, Thought, ToolChoice, Turn
 from llmaccept.wire.shape import Shape, given
 from llmaccept.wire.vendors.openai import Probability, Temperature
-from llmaccept.wire.vendors.openai_tools import Format, Function, spell_function, spell_schema
+from llmaccept.wire.vendors.openai_tools import Format, Function, encode_function, encode_schema
 
 MIN_TOKENS = 16
 _LOGPROBS = "message.output_text.logprobs"
 
 
-def spell(prompt: Prompt) -> Request:
+def encode_request(prompt: Prompt) -> Request:
     settings = given(
         max_output_tokens=prompt.max_tokens,
         temperature=prompt.temperature,
@@ -24,38 +24,38 @@ def spell(prompt: Prompt) -> Request:
         top_logprobs=prompt.logprobs or None,
         stream=prompt.stream or None,
     )
-    return Request("POST", "/v1/responses", body=spell_count(prompt).body | settings)
+    return Request("POST", "/v1/responses", body=encode_count(prompt).body | settings)
 
 
-def spell_count(prompt: Prompt) -> Request:
+def encode_count(prompt: Prompt) -> Request:
     body = given(
         model=prompt.model,
         instructions=prompt.system or None,
-        input=[item for turn in prompt.turns for item in spell_turn(turn)],
+        input=[item for turn in prompt.turns for item in encode_turn(turn)],
         previous_response_id=prompt.previous_id,
-        tools=spell_tools(prompt) or None,
-        tool_choice=spell_tool_choice(prompt),
+        tools=encode_tools(prompt) or None,
+        tool_choice=encode_tool_choice(prompt),
         parallel_tool_calls=prompt.parallel_calls,
-        text={"format": spell_format(prompt)} if prompt.json else None,
+        text={"format": encode_format(prompt)} if prompt.json else None,
     )
     return Request("POST", "/v1/responses/input_tokens", body=body)
 
 
-def spell_tools(prompt: Prompt) -> list[Json]:
-    return [{"type": "function", **spell_function(tool), "strict": tool.strict} for tool in prompt.tools]
+def encode_tools(prompt: Prompt) -> list[Json]:
+    return [{"type": "function", **encode_function(tool), "strict": tool.strict} for tool in prompt.tools]
 
 
-def spell_tool_choice(prompt: Prompt) -> Json | str | None:
+def encode_tool_choice(prompt: Prompt) -> Json | str | None:
     return {"type": "function", "name": prompt.tool_names[0]} if prompt.tool_names else prompt.tool_choice
 
 
-def spell_format(prompt: Prompt) -> Json:
+def encode_format(prompt: Prompt) -> Json:
     if prompt.schema is not None:
-        return {"type": "json_schema", **spell_schema(prompt)}
+        return {"type": "json_schema", **encode_schema(prompt)}
     return {"type": "json_object" if prompt.json else "text"}
 
 
-def spell_thought(thought: Thought) -> Json:
+def encode_thought(thought: Thought) -> Json:
     raw = thought.form == "content"
     summary = [{"type": "summary_text", "text": thought.text}] if thought.text and not raw else []
     content = [{"type": "reasoning_text", "text": thought.text}] if raw else None
@@ -63,16 +63,16 @@ def spell_thought(thought: Thought) -> Json:
     return given(type="reasoning", id=thought.id or None, summary=summary, content=content, encrypted_content=signature)
 
 
-def spell_call(call: Call) -> Json:
+def encode_call(call: Call) -> Json:
     return {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
 
 
-def spell_turn(turn: Turn) -> list[Json]:
+def encode_turn(turn: Turn) -> list[Json]:
     if turn.answers:
         return [{"type": "function_call_output", "call_id": turn.answers.id, "output": turn.text}]
     if turn.role == "assistant":
         message = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": turn.text}]}
-        return [*map(spell_thought, turn.thoughts), *([message] if turn.text else []), *map(spell_call, turn.calls)]
+        return [*map(encode_thought, turn.thoughts), *([message] if turn.text else []), *map(encode_call, turn.calls)]
     images = [{"type": "input_image", "image_url": image.url, "detail": "auto"} for image in turn.images]
     return [
         {"role": turn.role, "content": [{"type": "input_text", "text": turn.text}, *images] if images else turn.text}
@@ -129,7 +129,7 @@ _BODY, _FUNCTIONS = Shape[_Body](_Body), Shape[list[Function]](list[Function])
 _OUTPUT = Shape[str | list[_Part]](str | list[_Part])
 
 
-def parse(request: Request, flaws: Findings) -> Prompt:
+def decode_request(request: Request, flaws: Findings) -> Prompt:
     body = _BODY.fit(request.body, flaws)
     if body.input is None and not (body.previous_response_id or request.body.keys() & {"prompt", "conversation"}):
         flaws.add("shape.field", "input", "a string or a list", "nothing")

@@ -170,7 +170,7 @@ class ChunkDecoder(Decoder):
             ids = [entry.id for entry in entries if type(entry.id) is int]
             self.take_token_ids(ids or [int(digits) for digits in spelled if digits.isdecimal() and len(digits) < 12])
 
-    def take_whole(self, body: Envelope, indexes: list[int]) -> None:
+    def take_unstreamed(self, body: Envelope, indexes: list[int]) -> None:
         self.reply.id, self.reply.model = body.id, body.model
         if ABSENT not in indexes and sorted(indexes) != list(range(len(indexes))):
             self.findings.add("choice.index", "choices[].index", "each index from 0, once", quote(indexes))

@@ -9,7 +9,7 @@ from llmaccept.wire.model.reply import Choice, Logprob, Reply, Usage
 from llmaccept.wire.sse import DONE, Event
 
 
-def render_usage(usage: Usage | None) -> Json | None:
+def encode_usage(usage: Usage | None) -> Json | None:
     if usage is None:
         return None
     return {
@@ -21,22 +21,22 @@ def render_usage(usage: Usage | None) -> Json | None:
     }
 
 
-def render_head(reply: Reply, prefix: str, kind: str) -> Json:
+def encode_head(reply: Reply, prefix: str, kind: str) -> Json:
     return {"id": prefix + reply.id, "object": kind, "created": int(time.time()), "model": reply.model}
 
 
-def render_end(prompt: Prompt, reply: Reply, head: Json) -> Iterator[Event]:
+def encode_end(prompt: Prompt, reply: Reply, head: Json) -> Iterator[Event]:
     if prompt.usage:
-        yield Event({**head, "choices": [], "usage": render_usage(reply.usage)})
+        yield Event({**head, "choices": [], "usage": encode_usage(reply.usage)})
     yield Event(DONE)
 
 
-def render_logprob(entry: Logprob) -> Json:
+def encode_logprob(entry: Logprob) -> Json:
     def token(text: str, logprob: float) -> Json:
         return {"token": text, "logprob": logprob, "bytes": list(text.encode())}
 
     return {**token(entry.token, entry.logprob), "top_logprobs": [token(*pair) for pair in entry.ranked()]}
 
 
-def render_finish(choice: Choice) -> str | None:
+def encode_finish(choice: Choice) -> str | None:
     return "content_filter" if choice.finish == "filter" else choice.finish

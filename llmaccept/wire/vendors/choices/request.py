@@ -44,7 +44,7 @@ class Settings(Struct, kw_only=True):
         )
 
 
-def spell_settings(prompt: Prompt) -> Json:
+def encode_settings(prompt: Prompt) -> Json:
     return given(
         max_tokens=prompt.max_tokens,
         temperature=prompt.temperature,
