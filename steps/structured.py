@@ -9,7 +9,7 @@ from llmaccept.quantities import Bound, within
 from llmaccept.suite.scenario.experiments.limits import defer_to
 from llmaccept.suite.scenario.values import check_field, checked_schema, field_of, folded, schema_from
 from llmaccept.wire.fields import MISSING
-from llmaccept.wire.schema import misfit
+from llmaccept.wire.schema import validation_error
 from llmaccept.wire.shape import json_text, parse_json
 
 
@@ -54,8 +54,8 @@ def is_json(talk: Conversation, fitting: Literal["fits the schema"] | None = Non
         schema = talk.prompt.schema or (talk.focus and talk.focus.prompt.schema)
         if fitting and not schema:
             raise CannotRun("The request had no schema to fit.")
-        if schema and (problem := misfit(value, schema)):
-            raise Mismatch("a fit to the schema", problem)
+        if schema and (error := validation_error(value, schema)):
+            raise Mismatch("a fit to the schema", error)
 
 
 @step("the JSON field {path} is {value}")

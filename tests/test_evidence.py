@@ -237,7 +237,7 @@ def test_a_known_miss_leaves_the_next_budget_judged(tmp_path, open_mock):
 )
 def test_trends_compare_intervals_and_drop_no_night(tonight, reason):
     def night(started, low, high):
-        stat = Stat(high, high, 10, spoiled=True, p50_between=(low, high))
+        stat = Stat(high, high, 10, uncertain=True, p50_between=(low, high))
         result = Result(feature="F", name="S", api="chat", stream=True, outcome="passed", quiet=True)
         result.latency = {"ttft_ms": stat}
         return Run(id=str(started), started=started, block_on_slowdown=True, results=[result])

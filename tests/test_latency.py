@@ -15,7 +15,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from llmaccept.client import sockets
 from llmaccept.client.client import Client
 from llmaccept.client.endpoint import Endpoint
-from llmaccept.load.figures import Distribution, intervals, timed_fault
+from llmaccept.load.figures import Distribution, intervals, timing_error
 from llmaccept.suite.scenario.experiments.lumps import held_back_ms
 from llmaccept.wire.analyze import analyze
 from llmaccept.wire.apis import APIS
@@ -85,7 +85,7 @@ def test_tokens_are_counted_in_order_of_preference(case, counted):
 
 
 def test_a_timed_request_with_no_token_is_an_error():
-    assert timed_fault(analyze(timed(sample(says={"text": ""}, usage=Usage(9, 1))))) == "the reply holds no token"
+    assert timing_error(analyze(timed(sample(says={"text": ""}, usage=Usage(9, 1))))) == "the reply holds no token"
 
 
 def test_only_a_stall_that_merged_reads_casts_doubt_on_kernel_stamps():
@@ -114,7 +114,7 @@ def test_percentiles_and_their_bounds():
     for value in (99, 100):
         values.add_doubt(value, (10, 130))
     assert [values.bounds(p) for p in (50, 99)] == [(48, 50), (97, 130)]
-    assert (values.spoiled(95), values.spoiled(99)) == (False, True)
+    assert (values.uncertain(95), values.uncertain(99)) == (False, True)
 
 
 @linux_only

@@ -14,7 +14,7 @@ from llmaccept.wire.analyze import analyze
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.model.exchange import Exchange, Request, Response, encode_exchange
 from llmaccept.wire.model.prompt import Prompt, Turn
-from llmaccept.wire.schema import misfit
+from llmaccept.wire.schema import validation_error
 from tests.exchanges import sample
 from tests.tools import KEY, command, mock, write
 
@@ -196,4 +196,4 @@ NODE = {
     ],
 )
 def test_an_example_fits_its_schema(schema):
-    assert misfit(example(schema, lambda: "word", random.Random(0)), schema) is None
+    assert validation_error(example(schema, lambda: "word", random.Random(0)), schema) is None

@@ -12,7 +12,7 @@ from llmaccept.targets.file import Known
 from llmaccept.verdict import history
 from llmaccept.verdict.changes import compare_latency
 from llmaccept.verdict.history import Night
-from llmaccept.verdict.results import Problem, Result, Run, Stat
+from llmaccept.verdict.results import Result, Run, ScenarioFinding, Stat
 from llmaccept.verdict.verdict import run_verdict
 from tests.tools import (
     ASK,
@@ -225,8 +225,8 @@ def test_adding_known_failures_keeps_a_target_private_and_linked(tmp_path):
 
 def test_a_cause_gives_the_reason_of_each_entry_that_excuses_it():
     known = [Known(rule="shape.field", field=name, reason=f"No {name}.") for name in ("id", "type")]
-    problems = [Problem("must", "", "shape.field", entry.field, known=[n]) for n, entry in enumerate(known)]
-    (cause,) = run_verdict(Run(id="", started=0, known=known, results=[result("known", problems=problems)]), []).causes
+    findings = [ScenarioFinding("must", "", "shape.field", entry.field, known=[n]) for n, entry in enumerate(known)]
+    (cause,) = run_verdict(Run(id="", started=0, known=known, results=[result("known", findings=findings)]), []).causes
     assert cause.excuses == ["No id.", "No type."]
 
 

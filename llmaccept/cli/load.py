@@ -17,7 +17,7 @@ from rich.table import Table
 from llmaccept.client.client import Client
 from llmaccept.errors import CannotRun, suggestion
 from llmaccept.load.driver import LoadProfile, drive, short_collections
-from llmaccept.load.figures import timed_fault
+from llmaccept.load.figures import timing_error
 from llmaccept.load.workload import endless_requests, made_prompt, read_prompts
 from llmaccept.quantities import Seconds, milliseconds
 from llmaccept.report.folder import Folder
@@ -174,13 +174,13 @@ class _Measurement:
         return exchange
 
     def _take(self, analysis: Analysis) -> str:
-        fault = timed_fault(analysis)
-        self.report.add(analysis, fault)
+        error = timing_error(analysis)
+        self.report.add(analysis, error)
         if (folder := self.saved) and not folder.write_error:
-            masked = self.server.mask.exchange(analysis.exchange, analysis.reply, is_error=fault is not None)
+            masked = self.server.mask.exchange(analysis.exchange, analysis.reply, is_error=error is not None)
             started = masked.timing.started_unix_ns if masked.timing else 0
             folder.write(folder.root / f"{started}-{self.report.tally.requests}.json", encode_exchange(masked))
-        return "errors" if fault else "answered"
+        return "errors" if error else "answered"
 
 
 def _show(report: LoadReport, page: Path) -> None:

@@ -53,7 +53,7 @@ def main(
 
     def take(analysis: Analysis) -> None:
         line = _record(names[id(analysis.exchange.request)], analysis, server, folder)
-        clean.append(not (analysis.fault or line["first_marker_excerpt"]))
+        clean.append(not (analysis.error or line["first_marker_excerpt"]))
         print(json.dumps(line, ensure_ascii=False), flush=True)
 
     async def replay() -> None:
@@ -128,7 +128,7 @@ def _record(name: str, analysis: Analysis, server: Server, folder: Folder) -> Js
     error = (
         f"HTTP {analysis.status}"
         if analysis.status >= 300
-        else analysis.fault
+        else analysis.error
         if analysis.refusal or analysis.unreadable
         else ""
     )

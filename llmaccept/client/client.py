@@ -110,7 +110,7 @@ class Client:
         if recording.ending == "timeout" and recording.connected is None:
             recording.ending = "unreachable"
         response.body = b"".join(recording.chunks)
-        return Exchange(request, response, stamps, recording.ending, recording.trouble)
+        return Exchange(request, response, stamps, recording.ending, recording.error)
 
 
 def _classify(error: Exception, recording: Recording) -> tuple[Ending, str]:

@@ -34,7 +34,7 @@ class Recording:
         self.reads: list[tuple[int, int]] = []
         self.size = 0
         self.ending: Ending = "complete"
-        self.trouble = ""
+        self.error = ""
         self._endpoint = endpoint
         self._deadline = deadline
         self._leave_after = leave_after
@@ -83,10 +83,10 @@ class Recording:
         latest = self.socket.arrived if self.socket else 0
         return (latest if latest > self.started else monotonic_ns()) - self.started
 
-    def end(self, ending: Ending, trouble: str = "") -> None:
+    def end(self, ending: Ending, error: str = "") -> None:
         """Only the first cause counts: the others follow from it."""
         if self.ending == "complete":
-            self.ending, self.trouble = ending, trouble
+            self.ending, self.error = ending, error
 
     def close(self) -> None:
         if self._timer:
@@ -131,9 +131,9 @@ class Recording:
             self.socket.before_read()
         asyncio.get_running_loop().call_soon(wake)
 
-    def _stop(self, ending: Ending, trouble: str = "") -> None:
+    def _stop(self, ending: Ending, error: str = "") -> None:
         if self.ending == "complete":
-            self.end(ending, trouble)
+            self.end(ending, error)
             if self.socket:
                 self.socket.before_read()
                 self.socket.release()

@@ -70,7 +70,7 @@ class Distribution:
         low, high = (self.at_ranks([self._rank(percent)], moves and self.counts + moves)[0] for moves in self._moves)
         return low, high
 
-    def spoiled(self, percent: float) -> bool:
+    def uncertain(self, percent: float) -> bool:
         """Whether the client's lag may have moved the percentile by more than 5% and 1 ms."""
         low, high = self.bounds(percent)
         return high - low > max(1.0, 0.05 * high)
@@ -130,11 +130,11 @@ def is_filtered(analysis: Analysis) -> bool:
     return analysis.reply.first.finish == "filter"
 
 
-def timed_fault(analysis: Analysis) -> str | None:
+def timing_error(analysis: Analysis) -> str | None:
     """Why a timed request does not count. A fast wrong answer is an error, and so is none."""
-    if is_filtered(analysis) and not analysis.fault:
+    if is_filtered(analysis) and not analysis.error:
         return "a filter ended the reply"
-    return analysis.fault or ("the reply holds no token" if has_no_token(analysis) else None)
+    return analysis.error or ("the reply holds no token" if has_no_token(analysis) else None)
 
 
 class Tally:
@@ -152,17 +152,17 @@ class Tally:
         self.clock = ""
         self.figures = {name: Distribution(0.01 if name == "gap_ms" else 0.001) for name in FIGURES}
 
-    def add(self, analysis: Analysis, fault: str | None) -> None:
+    def add(self, analysis: Analysis, error: str | None) -> None:
         self.requests += 1
         self.warnings.update({finding.rule for finding in analysis.findings if finding.level == "should"})
         if analysis.exchange.ending == "exhausted":
             self.client_errors += 1
-        elif fault:
+        elif error:
             self.errors += 1
-            cause = fault.partition(":")[0]
+            cause = error.partition(":")[0]
             if cause in self.causes or len(self.causes) < _MAX_CAUSES:
                 self.causes[cause] += 1
-                self.examples.setdefault(cause, fault)
+                self.examples.setdefault(cause, error)
         else:
             self.input_tokens += max(0, analysis.reply.usage.input) if analysis.reply.usage else 0
             self._add_timing(analysis.timing)

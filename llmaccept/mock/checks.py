@@ -33,31 +33,31 @@ def check_model(name: str, settings: Settings) -> str:
     return name or settings.models[0]
 
 
-def refuse_flaws(flaws: Findings) -> None:
-    for flaw in flaws.settled():
-        raise ApiError(400, f"Invalid request: {flaw.message}.", "invalid_value", flaw.field)
+def refuse_errors(errors: Findings) -> None:
+    for error in errors.settled():
+        raise ApiError(400, f"Invalid request: {error.message}.", "invalid_value", error.field)
 
 
-def check_prompt(prompt: Prompt, flaws: Findings) -> None:
-    check_schemas(prompt, flaws)
+def check_prompt(prompt: Prompt, errors: Findings) -> None:
+    check_schemas(prompt, errors)
     offered = [tool.name for tool in prompt.tools]
     if set(prompt.tool_names) - set(offered) or (prompt.tool_choice == "required" and not offered):
-        flaws.add("shape.field", "tool_choice", "a tool that is offered", quote(prompt.tool_names))
+        errors.add("shape.field", "tool_choice", "a tool that is offered", quote(prompt.tool_names))
     if (prompt.max_tokens or 0) > MAX_OUTPUT_TOKENS:
-        flaws.add("shape.field", "token limit", f"at most {MAX_OUTPUT_TOKENS}", str(prompt.max_tokens))
+        errors.add("shape.field", "token limit", f"at most {MAX_OUTPUT_TOKENS}", str(prompt.max_tokens))
     if prompt.choices > MAX_CHOICES:
-        flaws.add("shape.field", "n", f"at most {MAX_CHOICES} choices in all", str(prompt.choices))
+        errors.add("shape.field", "n", f"at most {MAX_CHOICES} choices in all", str(prompt.choices))
     called: set[str] = set()
     for turn in prompt.turns:
         called.update(name for call in turn.calls for name in (call.id, call.name))
         if turn.answers and (turn.answers.name or turn.answers.id) not in called - {""}:
-            flaws.add("shape.field", "tool result", "the id of an earlier call", quote(turn.answers.id))
+            errors.add("shape.field", "tool result", "the id of an earlier call", quote(turn.answers.id))
         signed = [(t.signature, t.text) for t in turn.thoughts] + [(c.signature, c.name) for c in turn.calls]
         for signature, text in signed:
             # Google's SDK sends signatures back in the URL-safe alphabet.
             if signature and text and signature.replace("-", "+").replace("_", "/") != sign(text):
-                flaws.add("shape.field", "signature", "the one that was given", quote(signature))
-    refuse_flaws(flaws)
+                errors.add("shape.field", "signature", "the one that was given", quote(signature))
+    refuse_errors(errors)
 
 
 def check_size(prompt: Prompt, settings: Settings) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 
 from llmaccept.wire.api import ApiError
 from llmaccept.wire.model.exchange import Json
-from llmaccept.wire.schema import misfit
+from llmaccept.wire.schema import validation_error
 
 _FORMATS = {
     "date": "2027-01-02",
@@ -34,7 +34,7 @@ def example(schema: Json, next_word: Callable[[], str], chance: random.Random) -
             value = _Builder(schema, next_word, chance, plain=not attempt).build(schema, 0)
         except (ArithmeticError, LookupError, RecursionError, TypeError, ValueError, re.error):
             continue
-        if misfit(value, schema) is None:
+        if validation_error(value, schema) is None:
             return value
     raise ApiError(400, "The mock cannot make a value that fits this schema.", "invalid_json_schema", "schema")
 

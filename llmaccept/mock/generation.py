@@ -49,12 +49,12 @@ class Generation:
 
     def prepare(self, request: MockRequest, paced: PacedUrl | None) -> Iterator[Write] | Exchange:
         """The reply's writes, or a saved exchange to play back. Raises Refusal."""
-        flaws = Findings()
-        request.prompt = decode_request(request.api, request.http, flaws)
+        errors = Findings()
+        request.prompt = decode_request(request.api, request.http, errors)
         if paced:
             answer_paced(request, paced)
             return self._render(request, self.fault, shared=not self.fault)
-        checks.refuse_flaws(flaws)
+        checks.refuse_errors(errors)
         request.prompt.model = checks.check_model(request.prompt.model, self.settings)
         rule = self.script.rule_for(request)
         if rule and rule.exchange:

@@ -27,9 +27,9 @@ def answer_side_route(route: Route, request: Request, generation: Generation) ->
         case "model", "GET":
             return vendor.encode_model(checks.check_model(route.subject, settings), settings.context_size)
         case "count", "POST" if api.counting:
-            flaws = Findings()
-            prompt = decode_request(api, request, flaws)
-            checks.check_prompt(prompt, flaws)
+            errors = Findings()
+            prompt = decode_request(api, request, errors)
+            checks.check_prompt(prompt, errors)
             checks.check_model(prompt.model, settings)
             kind = {"object": "response.input_tokens"} if vendor.dialect == "openai" else {}
             return {**kind, api.counting.field: input_tokens(prompt)}
@@ -41,9 +41,9 @@ def answer_side_route(route: Route, request: Request, generation: Generation) ->
 
 
 def _embed(embeddings: Embeddings, request: Request, generation: Generation) -> Json:
-    flaws = Findings()
-    asked = embeddings.decode_request(request, flaws)
-    checks.refuse_flaws(flaws)
+    errors = Findings()
+    asked = embeddings.decode_request(request, errors)
+    checks.refuse_errors(errors)
     asked = replace(asked, model=checks.check_model(asked.model, generation.settings))
     size = asked.dimensions or _DIMENSIONS
     if size * len(asked.texts) > _MAX_NUMBERS:

@@ -44,13 +44,13 @@ def write_run_files(folder: Folder, verdict: Verdict) -> None:
     full = folder.allure_results / f"{RUN_FILES}result.json"
     with suppress(OSError):
         full.unlink()
-    if verdict.objections:
+    if verdict.run_reasons:
         labels = {"epic": "Verdict", "feature": "Verdict", "severity": "blocker", "outcome": "verdict"}
         result = {
             **dict.fromkeys(("uuid", "historyId", "testCaseId"), f"{OWN}run"),
             **dict.fromkeys(("name", "fullName"), RUN_AS_A_WHOLE),
             "status": "broken" if run.error else "failed",
-            "statusDetails": {"message": "\n".join(verdict.objections)},
+            "statusDetails": {"message": "\n".join(verdict.run_reasons)},
             "labels": [{"name": name, "value": value} for name, value in labels.items()],
         }
         write("result.json", result | span)

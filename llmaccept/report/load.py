@@ -32,8 +32,8 @@ class LoadReport:
 
     @property
     def clean(self) -> bool:
-        faults = self.tally.errors or self.tally.client_errors or self.interrupted
-        return bool(self.tally.requests) and not faults and all(self.within_budget(name) for name in self.budgets)
+        failed = self.tally.errors or self.tally.client_errors or self.interrupted
+        return bool(self.tally.requests) and not failed and all(self.within_budget(name) for name in self.budgets)
 
     def within_budget(self, name: str) -> bool | None:
         """None if it cannot be judged."""
@@ -49,17 +49,17 @@ class LoadReport:
             return f"{opening} lies between {' and '.join(map(plots.rounded, values.bounds(_BUDGETED)))} ms."
         return f"{opening} is {plots.rounded(values.percentile(_BUDGETED) or 0)} ms."
 
-    def add(self, analysis: Analysis, fault: str | None) -> None:
-        self.tally.add(analysis, fault)
+    def add(self, analysis: Analysis, error: str | None) -> None:
+        self.tally.add(analysis, error)
         within = all((getattr(analysis.timing, name) or 0) <= most for name, most in self.budgets.items())
-        self.good += within and not fault
+        self.good += within and not error
 
     def per_second(self, count: int) -> float:
         return round(count / self.seconds, 3) if self.seconds else 0.0
 
-    def spoiled(self) -> list[str]:
+    def uncertain(self) -> list[str]:
         figures = self.tally.figures.items()
-        return [f"{name} p{p}" for name, values in figures for p in PERCENTILES if values.size and values.spoiled(p)]
+        return [f"{name} p{p}" for name, values in figures for p in PERCENTILES if values.size and values.uncertain(p)]
 
     def as_json(self) -> dict[str, Any]:
         tally = self.tally
@@ -87,7 +87,7 @@ class LoadReport:
             },
             "budgets": {name: {"ms": ms, "within": self.within_budget(name)} for name, ms in self.budgets.items()},
             "clock": tally.clock or None,
-            "spoiled_by_client_lag": self.spoiled(),
+            "spoiled_by_client_lag": self.uncertain(),
             "token_methods": dict(tally.token_methods),
             "token_mismatches": tally.token_mismatches,
             "error_causes": [
@@ -100,7 +100,7 @@ class LoadReport:
         return [
             [
                 f"{FIGURES[name].title.capitalize()}{', ms' if FIGURES[name].unit == 'ms' else ''}",
-                *(plots.rounded(values.percentile(p) or 0) + "*" * values.spoiled(p) for p in (*PERCENTILES, 100)),
+                *(plots.rounded(values.percentile(p) or 0) + "*" * values.uncertain(p) for p in (*PERCENTILES, 100)),
                 f"{values.size:,}",
             ]
             for name, values in self.tally.figures.items()

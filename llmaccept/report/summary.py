@@ -67,7 +67,7 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
         "scenarios": [
             {
                 **{name: getattr(result, name) for name in ("feature", "name", "api", "stream", "outcome", "reason")},
-                "rules": sorted({problem.rule for problem in result.problems if problem.rule}),
+                "rules": sorted({finding.rule for finding in result.findings if finding.rule}),
                 "latency": result.latency,
                 "clock": result.clock or None,
             }
@@ -89,8 +89,8 @@ def as_junit(verdict: Verdict) -> bytes:
     for result in verdict.run.results:
         name = f"{result.name} [{result.api}, {result.mode}]"
         add(result.feature, name, result.seconds, _junit_tag(result, verdict.run.strict), result.reason)
-    if verdict.objections:
-        add("Verdict", RUN_AS_A_WHOLE, 0, "error" if verdict.run.error else "failure", " ".join(verdict.objections))
+    if verdict.run_reasons:
+        add("Verdict", RUN_AS_A_WHOLE, 0, "error" if verdict.run.error else "failure", " ".join(verdict.run_reasons))
     for element in (root, *suites.values()):
         for tag, name in (("testcase", "tests"), ("failure", "failures"), ("error", "errors"), ("skipped", "skipped")):
             element.set(name, str(sum(1 for _ in element.iter(tag))))

@@ -122,9 +122,9 @@ def _show_cause(cause: Cause, folder: Folder) -> None:
     examples = list(cause.examples.values())[:_MOST_EXAMPLES]
     if cause.harm:
         say(cause.harm, indent=2)
-    for _, problem in examples:
-        say(problem.message, "red", 2)
-    for result, problem in examples[:1]:
-        say(f"first in {result.location} [{result.api}, {result.mode}]{problem.step and ': ' + problem.step}", "dim", 2)
-        if problem.evidence:
-            say(f"  evidence: {folder.allure_results / problem.evidence}", "dim")
+    for _, finding in examples:
+        say(finding.message, "red", 2)
+    for result, finding in examples[:1]:
+        say(f"first in {result.location} [{result.api}, {result.mode}]{finding.step and ': ' + finding.step}", "dim", 2)
+        if finding.evidence:
+            say(f"  evidence: {folder.allure_results / finding.evidence}", "dim")

@@ -57,13 +57,13 @@ def _wait_until_ready(server: Server) -> Analysis:
         analysis = _list_models(server, APIS["chat"])
         if analysis.status not in (0, 503):
             return analysis
-        loading, trouble = analysis.status == 503, analysis.exchange.trouble
+        loading, error = analysis.status == 503, analysis.exchange.error
         limit = patience if patience is not None else _WAIT_FOR_LOADING if loading else _WAIT_FOR_START
-        hopeless = "certificate" in trouble or "TLS" in trouble
+        hopeless = "certificate" in error or "TLS" in error
         if hopeless or time.monotonic() - started >= limit:
-            advice = ' Name the CA in the target\'s "ca_file".' if "certificate" in trouble else ""
+            advice = ' Name the CA in the target\'s "ca_file".' if "certificate" in error else ""
             waited = "" if hopeless else f" after {time.monotonic() - started:.0f} s"
-            raise CannotRun(f"The server cannot be reached{waited}: {analysis.refusal or trouble}.{advice}")
+            raise CannotRun(f"The server cannot be reached{waited}: {analysis.refusal or error}.{advice}")
         time.sleep(0.25)
 
 
@@ -83,7 +83,7 @@ def _choose_model(server: Server, listing: Analysis) -> None:
     if not server.model and not models:
         if first.status in (400, 401, 403):
             raise _nothing_works(server, first)
-        raise CannotRun(f"The server lists no model ({first.fault or 'an empty list'}). Name one with --model.")
+        raise CannotRun(f"The server lists no model ({first.error or 'an empty list'}). Name one with --model.")
     server.model = server.model or models[0]
     body = parse_object(listing.exchange.response.body) or {}
     entries = body.get("data") or body.get("models")
@@ -100,4 +100,4 @@ def _nothing_works(server: Server, analysis: Analysis) -> CannotRun:
         cause = f"refuses the key in {server.key_variable}" if server.key else f"wants a key in {server.key_variable}"
         return CannotRun(f"The server {cause} ({analysis.refusal}).")
     asked = f' for the model "{server.model}"' if server.model else ""
-    return CannotRun(f"The server answers no request{asked}. It gave {analysis.fault or f'status {analysis.status}'}.")
+    return CannotRun(f"The server answers no request{asked}. It gave {analysis.error or f'status {analysis.status}'}.")

@@ -101,7 +101,7 @@ class Mask:
             Response(response.status, answered, self._pieces(self.data(response.body, is_error), reply)),
             exchange.timing,
             exchange.ending,
-            exchange.trouble and self.text(exchange.trouble),
+            exchange.error and self.text(exchange.error),
         )
 
     def _pieces(self, body: bytes, reply: Reply) -> bytes:

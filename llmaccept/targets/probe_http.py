@@ -49,12 +49,12 @@ def _fetch(endpoint: Endpoint, request: Request) -> Exchange:
             while exchange.ending == "complete" and (data := answer.raw.read1(1 << 16, decode_content=True)):
                 body += data
                 if len(body) > _MAX_BYTES:
-                    exchange.ending, exchange.trouble = "too-large", f"more than {_MAX_BYTES >> 20} MB"
+                    exchange.ending, exchange.error = "too-large", f"more than {_MAX_BYTES >> 20} MB"
                 elif time.monotonic() > deadline:
-                    exchange.ending, exchange.trouble = "timeout", "no end in time"
+                    exchange.ending, exchange.error = "timeout", "no end in time"
             answer.close()
         except (OSError, urllib3.exceptions.HTTPError) as error:
-            exchange.trouble = describe_failure(error)
+            exchange.error = describe_failure(error)
             silent = isinstance(error, requests.ReadTimeout | urllib3.exceptions.ReadTimeoutError)
             exchange.ending = "timeout" if silent else "reset" if exchange.response.status else "unreachable"
     exchange.response.body = bytes(body)

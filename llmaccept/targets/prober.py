@@ -42,7 +42,7 @@ def refused(analysis: Analysis) -> bool:
 
 
 def describe(analysis: Analysis) -> str:
-    return "a web page came" if is_page(analysis) else analysis.fault or f"status {analysis.status}"
+    return "a web page came" if is_page(analysis) else analysis.error or f"status {analysis.status}"
 
 
 class Prober:
@@ -83,7 +83,7 @@ class Prober:
         """Keeps the probe, and its exchanges as evidence."""
         server, probe = self.server, Probe(self.api.name, self.subject)
         for number, analysis in enumerate(self.analyses, 1):
-            masked = server.mask.exchange(analysis.exchange, analysis.reply, is_error=analysis.fault is not None)
+            masked = server.mask.exchange(analysis.exchange, analysis.reply, is_error=analysis.error is not None)
             probe.evidence.append(f"probe-{probe.api}-{probe.subject}-{number}")
             server.probe_exchanges[probe.evidence[-1]] = encode_exchange(masked)
         if lacking:

@@ -136,15 +136,15 @@ def _probe_setting(prober: Prober) -> None:
 
 
 def _shows(capability: str, analysis: Analysis) -> bool:
-    return worked(analysis) and not analysis.fault and (capability != "reasoning" or analysis.reply.reasoned)
+    return worked(analysis) and not analysis.error and (capability != "reasoning" or analysis.reply.reasoned)
 
 
 def _simpler_requests(api: Api, capability: str, request: Request, control: Request) -> Iterator[Request]:
     """The request less each field that its control lacks, where what is left still asks for the capability."""
     for path in _paths(request.body):
         if get_field(control.body, path) is MISSING:
-            simpler, flaws = replace(request, body=with_field(request.body, path, MISSING)), Findings()
-            if capability in decode_request(api, simpler, flaws).capabilities() and not flaws.settled():
+            simpler, errors = replace(request, body=with_field(request.body, path, MISSING)), Findings()
+            if capability in decode_request(api, simpler, errors).capabilities() and not errors.settled():
                 yield simpler
 
 

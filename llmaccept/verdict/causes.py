@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from llmaccept.verdict.results import Problem, Result, Run, Weight
+from llmaccept.verdict.results import Result, Run, ScenarioFinding, Weight
 from llmaccept.wire.rules import RULES
 
 _ORDER: tuple[Weight, ...] = ("error", "failure", "warning", "known")
@@ -15,7 +15,7 @@ class Cause:
     harm: str = ""
     rule: str = ""
     excuses: list[str] = field(default_factory=list)  # the reasons of the known failures that cover it
-    examples: dict[str, tuple[Result, Problem]] = field(default_factory=dict)  # one for each field
+    examples: dict[str, tuple[Result, ScenarioFinding]] = field(default_factory=dict)  # one for each field
     hits: dict[str, Result] = field(default_factory=dict)
 
     @property
@@ -23,8 +23,8 @@ class Cause:
         return list(dict.fromkeys(result.api for result in self.hits.values()))
 
 
-def cause_name(result: Result, problem: Problem) -> str:
-    return RULES[problem.rule].promise.rstrip(".") if problem.rule in RULES else result.outline or result.name
+def cause_name(result: Result, finding: ScenarioFinding) -> str:
+    return RULES[finding.rule].promise.rstrip(".") if finding.rule in RULES else result.outline or result.name
 
 
 def group_causes(run: Run) -> list[Cause]:
@@ -33,15 +33,15 @@ def group_causes(run: Run) -> list[Cause]:
         if result.outcome == "error":
             cause = causes.setdefault(("error", result.reason), Cause("error", result.reason))
             cause.hits[result.key] = result
-        for problem in result.problems:
-            weight, title = problem.weight(run.strict), cause_name(result, problem)
+        for finding in result.findings:
+            weight, title = finding.weight(run.strict), cause_name(result, finding)
             if (weight, title) not in causes:
-                harm = RULES[problem.rule].harm if problem.rule in RULES else result.purpose
-                causes[weight, title] = Cause(weight, title, harm, problem.rule)
+                harm = RULES[finding.rule].harm if finding.rule in RULES else result.purpose
+                causes[weight, title] = Cause(weight, title, harm, finding.rule)
             cause = causes[weight, title]
             cause.hits[result.key] = result
-            cause.excuses = list(dict.fromkeys([*cause.excuses, *(run.known[index].reason for index in problem.known)]))
-            cause.examples.setdefault(problem.field.removeprefix("response."), (result, problem))
+            cause.excuses = list(dict.fromkeys([*cause.excuses, *(run.known[index].reason for index in finding.known)]))
+            cause.examples.setdefault(finding.field.removeprefix("response."), (result, finding))
     return sorted(causes.values(), key=lambda cause: (_ORDER.index(cause.weight), -len(cause.hits)))
 
 

@@ -41,7 +41,7 @@ def served(run: Run) -> set[tuple[str, str]]:
 
 
 def _was_served(result: Result) -> bool:
-    refused = any(problem.rule == "request.refused" for problem in result.problems)
+    refused = any(finding.rule == "request.refused" for finding in result.findings)
     return result.requests > 0 and result.outcome not in ("skipped", "error") and not refused
 
 

@@ -63,7 +63,7 @@ def series_name(result: Result, figure: str) -> str:
 
 def outcome_and_causes(result: Result, strict: bool) -> list[str]:
     outcome = "failed" if strict and result.outcome == "warning" else result.outcome
-    return [outcome, *sorted({f"{problem.rule} {problem.field}" for problem in result.failures(strict)})]
+    return [outcome, *sorted({f"{finding.rule} {finding.field}" for finding in result.failures(strict)})]
 
 
 def last_full_night(nights: list[Night]) -> Night | None:
@@ -90,7 +90,7 @@ def with_night(history: History, run: Run, accepted: bool) -> History:
         night.apis, earlier = run.apis, history.before(run)
         for result in run.results:
             night.outcomes[result.key] = outcome_and_causes(result, run.strict)
-            for index in {index for problem in result.problems for index in problem.known}:
+            for index in {index for finding in result.findings for index in finding.known}:
                 night.excused.setdefault(run.known[index].title, []).append(result.key)
             for figure, stat in result.latency.items() if result.quiet else ():
                 night.latency[series_name(result, figure)] = (stat.p50, stat.p95)

@@ -9,7 +9,7 @@ import msgspec
 from llmaccept.targets.file import Known
 from llmaccept.verdict.evidence import Shortfall, shortfalls
 from llmaccept.verdict.history import Night, expected
-from llmaccept.verdict.results import Problem, Result, Run
+from llmaccept.verdict.results import Result, Run, ScenarioFinding
 from llmaccept.wire.rules import RULES
 
 # A broken reply or an open server is never the lesser fault for which a scenario was excused.
@@ -30,14 +30,14 @@ def covers(entry: Known, result: Result) -> bool:
     )
 
 
-def excuses(entry: Known, result: Result, problem: Problem) -> bool:
+def excuses(entry: Known, result: Result, finding: ScenarioFinding) -> bool:
     """An entry without a rule excuses its scenario's failed step, and no finding beside that."""
-    if entry.step and not any(same_name(entry.step, step) for step in (problem.step, _without_keyword(problem.step))):
+    if entry.step and not any(same_name(entry.step, step) for step in (finding.step, _without_keyword(finding.step))):
         return False
     if entry.rule:
-        return entry.rule == problem.rule and entry.field in (None, problem.field) and covers(entry, result)
-    only_by_name = bool(problem.rule) if entry.step else problem.rule in _ONLY_BY_NAME
-    return bool(problem.step) and not only_by_name and covers(entry, result)
+        return entry.rule == finding.rule and entry.field in (None, finding.field) and covers(entry, result)
+    only_by_name = bool(finding.rule) if entry.step else finding.rule in _ONLY_BY_NAME
+    return bool(finding.step) and not only_by_name and covers(entry, result)
 
 
 def accepting(run: Run, shortfall: Shortfall) -> list[int]:
@@ -58,7 +58,7 @@ def unaccepted(run: Run, nights: list[Night]) -> list[Shortfall]:
 
 def stale_entries(run: Run, last: Night | None) -> list[Known]:
     """Those whose scenarios were judged, and no longer show the fault."""
-    showing = {index for result in run.results for problem in result.problems for index in problem.known}
+    showing = {index for result in run.results for finding in result.findings for index in finding.known}
     showing |= {index for shortfall in shortfalls(run) for index in accepting(run, shortfall)}
     stale = []
     for index, entry in enumerate(run.known):
@@ -70,7 +70,7 @@ def stale_entries(run: Run, last: Night | None) -> list[Known]:
         elif run.suite and not entry.scenario:
             continue  # these features may never have shown it
         # A scenario that failed for another cause may have stopped before this one.
-        cleared = [result for result in covered if result.judged and not any(p.step for p in result.problems)]
+        cleared = [result for result in covered if result.judged and not any(p.step for p in result.findings)]
         if cleared and not (showed and len(cleared) < len(covered)):
             stale.append(entry)
     return stale
@@ -99,16 +99,16 @@ def entries_for(run: Run, nights: list[Night], reason: str) -> list[Known]:
 
     required = [result for result in run.results if result.required and result.judged]
     judged = Counter((result.api, result.mode) for result in required)
-    hit = Counter((each.api, each.mode, p.rule, p.field) for each in required for p in each.problems)
+    hit = Counter((each.api, each.mode, p.rule, p.field) for each in required for p in each.findings)
     for result in run.results:
-        for problem in result.failures(run.strict) if result.outcome != "error" else ():
+        for finding in result.failures(run.strict) if result.outcome != "error" else ():
             # A refusal or a difference can have many causes. So can a fault in only some of the user's scenarios.
-            general = problem.rule not in ("", "request.refused", "stream.differs") and (
+            general = finding.rule not in ("", "request.refused", "stream.differs") and (
                 not result.required
-                or hit[result.api, result.mode, problem.rule, problem.field] == judged[result.api, result.mode]
+                or hit[result.api, result.mode, finding.rule, finding.field] == judged[result.api, result.mode]
             )
-            step = "" if problem.rule else _without_keyword(problem.step)
-            add(result, _Scope(problem.rule, problem.field, step=step), general)
+            step = "" if finding.rule else _without_keyword(finding.step)
+            add(result, _Scope(finding.rule, finding.field, step=step), general)
     for shortfall in unaccepted(run, nights):
         for result in shortfall.results:
             if result.outcome != "error":

@@ -29,25 +29,25 @@ _SHORTFALLS = {  # by exercise, or else by rule
 
 class Blockers(NamedTuple):
     results: list[Result]
-    objections: list[str]  # to the run as a whole
+    run_reasons: list[str]  # to the run as a whole
 
 
 def blockers(run: Run, nights: list[Night], trends: list[Trend]) -> Blockers:
     """A run is accepted if there is none."""
-    objections = list(_unfinished(run))
+    run_reasons = list(_unfinished(run))
     judged = any(result.judged for result in run.results)
-    if not judged and not objections:
+    if not judged and not run_reasons:
         commonest = Counter(result.reason.rstrip(".") for result in run.results).most_common(1)
-        objections.append(f"No scenario was judged{''.join(f': {reason}' for reason, _ in commonest)}.")
+        run_reasons.append(f"No scenario was judged{''.join(f': {reason}' for reason, _ in commonest)}.")
     if run.results:
-        objections += [*_losses(run, nights), *_lacking_evidence(run, nights)]
+        run_reasons += [*_losses(run, nights), *_lacking_evidence(run, nights)]
     if run.full and judged:
-        objections += _unjudged_promises(run)
+        run_reasons += _unjudged_promises(run)
         stale = stale_entries(run, last_full_night(nights))
-        objections += [f"The known failure {entry.title} no longer shows: remove this entry." for entry in stale]
+        run_reasons += [f"The known failure {entry.title} no longer shows: remove this entry." for entry in stale]
     if run.block_on_slowdown:
-        objections += [trend.describe() for trend in trends if trend.slower is not False][:1]
-    return Blockers([result for result in run.results if result.blocks(run.strict)], objections)
+        run_reasons += [trend.describe() for trend in trends if trend.slower is not False][:1]
+    return Blockers([result for result in run.results if result.blocks(run.strict)], run_reasons)
 
 
 def _unfinished(run: Run) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from typing import Literal, get_args
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from llmaccept.targets.file import Known
 from llmaccept.targets.gaps import Gap, Probe
@@ -15,7 +15,7 @@ JUDGED = ("passed", "warning", "failed", "known")
 Weight = Literal["error", "failure", "warning", "known"]
 
 
-class Problem(Struct, omit_defaults=True):
+class ScenarioFinding(Struct, omit_defaults=True):
     """One thing that did not hold. The rule and the field identify it, or else its scenario does."""
 
     level: Level
@@ -36,7 +36,7 @@ class Stat(Struct, omit_defaults=True):
     size: int
     budget: str = ""
     within_budget: bool | None = None
-    spoiled: bool = False  # by the client's own lag
+    uncertain: bool = field(default=False, name="spoiled")  # through the client's own lag
     p50_between: tuple[float, float] | None = None  # unless it is exact
 
     @property
@@ -55,8 +55,8 @@ class Result(Struct, kw_only=True, omit_defaults=True):
     purpose: str = ""
     location: str = ""
     position: int = 0
-    problems: list[Problem] = []
-    consequences: list[Problem] = []  # findings that only follow from one of the problems
+    findings: list[ScenarioFinding] = field(default_factory=list, name="problems")
+    consequences: list[ScenarioFinding] = []  # findings that only follow from one of the problems
     required: bool = False  # it is the user's own, and must be judged somewhere
     stopped_early: bool = False  # a failure kept later steps from running
     exercised: dict[str, bool] = {}  # the exercises that it tried, and whether each worked
@@ -83,8 +83,8 @@ class Result(Struct, kw_only=True, omit_defaults=True):
     def judged(self) -> bool:
         return self.outcome in JUDGED
 
-    def failures(self, strict: bool) -> list[Problem]:
-        return [problem for problem in self.problems if problem.weight(strict) == "failure"]
+    def failures(self, strict: bool) -> list[ScenarioFinding]:
+        return [finding for finding in self.findings if finding.weight(strict) == "failure"]
 
     def blocks(self, strict: bool) -> bool:
         return self.outcome in ("failed", "error") or (strict and self.outcome == "warning")

@@ -24,8 +24,8 @@ class Verdict:
     blockers: Blockers
 
     @property
-    def objections(self) -> list[str]:
-        return self.blockers.objections
+    def run_reasons(self) -> list[str]:
+        return self.blockers.run_reasons
 
     @property
     def counts(self) -> dict[str, int]:
@@ -41,7 +41,7 @@ class Verdict:
         blocking = len(self.blockers.results)
         causes = sum(cause.weight in ("error", "failure") for cause in self.causes)
         failed = [f"{counted(blocking, 'scenario')} did not pass, for {counted(causes, 'cause')}."] if blocking else []
-        return self.objections + failed
+        return self.run_reasons + failed
 
     @property
     def accepted(self) -> bool:

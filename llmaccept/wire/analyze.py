@@ -15,7 +15,7 @@ from llmaccept.wire.model.exchange import Exchange, Json, Request
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Reply
 from llmaccept.wire.rules import RULES
-from llmaccept.wire.schema import schema_flaw
+from llmaccept.wire.schema import schema_error
 from llmaccept.wire.shape import parse_json, parse_object
 from llmaccept.wire.side_routes import decode_side_route
 from llmaccept.wire.sse import split_array, split_events
@@ -58,10 +58,10 @@ class Analysis:
         return f"{where}: {quote(self.reply.error, 300)}"
 
     @property
-    def fault(self) -> str | None:
+    def error(self) -> str | None:
         """Why a client has no right answer, in one line."""
         if self.exchange.ending == "exhausted":
-            return self.exchange.trouble
+            return self.exchange.error
         must = self.unreadable or next((finding for finding in self.findings if finding.level == "must"), None)
         if self.refusal and not self.unreadable:
             return self.refusal
@@ -83,22 +83,22 @@ def analyze_in_slices(
     request, response = exchange.request, exchange.response
     route = route or find_route(request)
     analysis.api, analysis.action = (route.api, route.action) if route else (None, None)
-    flaws = Findings()
+    errors = Findings()
     if route and route.action in ("generate", "count") and request.method == "POST":
-        analysis.prompt = decode_request(route.api, request, flaws)
+        analysis.prompt = decode_request(route.api, request, errors)
     check_transport(exchange, findings)
     if response.status >= 400:
         judged = route and request.method not in ("OPTIONS", "HEAD")
         vendor = route.api.vendor if route and judged else None
         if response.status >= 500:
-            check_schemas(analysis.prompt, flaws)
-        analysis.reply.error = check_error_response(response, vendor, flaws.settled(), findings)
+            check_schemas(analysis.prompt, errors)
+        analysis.reply.error = check_error_response(response, vendor, errors.settled(), findings)
     elif route and 200 <= response.status < 300 and request.method in ("GET", "POST"):
         body = _clean_body(exchange, findings)
         if route.action == "generate":
             yield from _decode_generation(analysis, route.api, body, marks, findings)
-            if not analysis.prompt.turns and not analysis.prompt.previous_id and flaws.settled():
-                findings.add("error.bad-request-accepted", "status", f"400 ({flaws.settled()[0].message})", "200")
+            if not analysis.prompt.turns and not analysis.prompt.previous_id and errors.settled():
+                findings.add("error.bad-request-accepted", "status", f"400 ({errors.settled()[0].message})", "200")
         elif (value := _json_body(analysis, body, findings)) is not None:
             analysis.reply = decode_side_route(route, request, value, findings)
     analysis.timing = timing = measure(exchange.timing, marks, analysis.reply, tokenizer)
@@ -111,18 +111,18 @@ def analyze_in_slices(
         analysis.consequences = findings.consequences()
 
 
-def decode_request(api: Api, request: Request, flaws: Findings) -> Prompt:
+def decode_request(api: Api, request: Request, errors: Findings) -> Prompt:
     body = parse_object(request.body) if isinstance(request.body, str) else request.body
     if not isinstance(body, dict):
-        flaws.add("shape.field", "request body", "a JSON object", quote(request.body))
+        errors.add("shape.field", "request body", "a JSON object", quote(request.body))
         body = {}
-    return api.decode_request(Request(request.method, request.path, request.headers, body), flaws)
+    return api.decode_request(Request(request.method, request.path, request.headers, body), errors)
 
 
-def check_schemas(prompt: Prompt, flaws: Findings) -> None:
+def check_schemas(prompt: Prompt, errors: Findings) -> None:
     for schema in (prompt.schema, *(tool.parameters for tool in prompt.tools)):
-        if schema and (flaw := schema_flaw(schema)):
-            flaws.add("shape.field", "schema", "a valid JSON schema", flaw)
+        if schema and (error := schema_error(schema)):
+            errors.add("shape.field", "schema", "a valid JSON schema", error)
 
 
 def _clean_body(exchange: Exchange, findings: Findings) -> bytes:

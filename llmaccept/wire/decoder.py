@@ -44,7 +44,7 @@ class Decoder(ABC):
     def stream_error(self, name: bytes, payload: Json) -> None:
         """Take an event that holds an `error`."""
 
-    def misfit(self, shape: Shape[T], name: bytes, data: bytes) -> T | None:
+    def decode_leniently(self, shape: Shape[T], name: bytes, data: bytes) -> T | None:
         """Read an event that `shape.decode` refused."""
         payload = self.payload(name, data)
         return None if payload is None else shape.fit(payload, self.findings)

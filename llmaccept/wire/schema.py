@@ -22,13 +22,13 @@ def _validator(schema_text: str) -> jsonschema_rs.Validator | str:
         return str(error).partition("\n")[0]
 
 
-def schema_flaw(schema: Json) -> str | None:
+def schema_error(schema: Json) -> str | None:
     """Why this is no usable schema."""
     validator = _validator(json_text(schema))
     return validator if isinstance(validator, str) else None
 
 
-def misfit(value: Any, schema: Json) -> str | None:
+def validation_error(value: Any, schema: Json) -> str | None:
     """How the value breaks the schema. An unusable schema promises nothing."""
     validator = _validator(json_text(schema))
     try:

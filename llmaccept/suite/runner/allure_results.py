@@ -19,7 +19,7 @@ from llmaccept.verdict.results import Result
 from llmaccept.wire.rules import RULES
 
 _STATUSES = {"passed": "passed", "warning": "passed", "failed": "failed", "error": "broken"}
-_PROBLEM_STATUSES = {"failure": "failed", "warning": "passed", "known": "skipped"}
+_FINDING_STATUSES = {"failure": "failed", "warning": "passed", "known": "skipped"}
 
 
 class Writer:
@@ -85,17 +85,17 @@ class Writer:
         result.statusDetails = StatusDetails(message=opening + ours.reason) if ours.reason else None
         if failures := ours.failures(self.strict):
             result.labels.append(Label("cause", cause_name(ours, failures[0])))
-        findings: dict[tuple[str, str], Any] = {}
-        for problem in (problem for problem in ours.problems if problem.rule):
-            weight, rule = problem.weight(self.strict), RULES[problem.rule]
+        by_rule: dict[tuple[str, str], Any] = {}
+        for finding in (finding for finding in ours.findings if finding.rule):
+            weight, rule = finding.weight(self.strict), RULES[finding.rule]
             step = TestStepResult(name=f"{weight.capitalize()}: {rule.promise} ({rule.id})")
-            step.status, step.start, step.stop = _PROBLEM_STATUSES[weight], result.stop, result.stop
+            step.status, step.start, step.stop = _FINDING_STATUSES[weight], result.stop, result.stop
             step.parameters = [Parameter("harm", rule.harm)]
-            found = findings.setdefault((weight, rule.id), step).parameters
-            found.append(Parameter(f"found {len(found)}", problem.message))
-        result.steps += findings.values()
-        for problem in ours.consequences:
-            name = f"Follows from that: {problem.message} ({problem.rule})"
+            found = by_rule.setdefault((weight, rule.id), step).parameters
+            found.append(Parameter(f"found {len(found)}", finding.message))
+        result.steps += by_rule.values()
+        for finding in ours.consequences:
+            name = f"Follows from that: {finding.message} ({finding.rule})"
             result.steps.append(TestStepResult(name=name, status="skipped", start=result.stop, stop=result.stop))
 
 

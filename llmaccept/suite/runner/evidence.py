@@ -42,20 +42,20 @@ def write_evidence(folder: Folder, talk: Conversation, shown: list[Shown], gap: 
         return attachments[-1].file
 
     telling = {id(analysis) for _, analysis in shown}
-    failing = {id(analysis) for problem, analysis in shown if problem.level == "must"}
+    failing = {id(analysis) for finding, analysis in shown if finding.level == "must"}
     numbered = [(f"Exchange {n}", analysis) for n, analysis in enumerate(talk.analyses, 1)]
     numbered += [("Waited out", analysis) for analysis in talk.waited_out]
     for place, (title, analysis) in enumerate(numbered):
         if place < MAX_EXCHANGES or id(analysis) in telling:
-            masked = talk.server.mask.exchange(_bounded(analysis), analysis.reply, is_error=analysis.fault is not None)
+            masked = talk.server.mask.exchange(_bounded(analysis), analysis.reply, is_error=analysis.error is not None)
             file = files[id(analysis)] = attach(title, "json", "application/json", encode_exchange(masked))
             if id(analysis) in failing and (body := masked.response.body[:_KEPT_OF_ENDLESS_BODY]):
                 attach("Its response, as text", "txt", "text/plain", body.decode(errors="replace").encode())
             commands.append(f"# {title}\n{curl(talk.server, analysis.exchange.request, masked.request, file)}\n")
     for number, name in enumerate(gap.evidence if gap else (), 1):
         attachments.append(Attachment(f"Probe {number}", folder.probe_file(name).name, "application/json"))
-    for problem, source in shown:
-        problem.evidence = files.get(id(source), "")
+    for finding, source in shown:
+        finding.evidence = files.get(id(source), "")
     if commands:
         attach("curl", "txt", "text/plain", "\n".join(commands).encode())
     pictures = dict(talk.pictures)

@@ -22,9 +22,9 @@ class Liveness:
 
     def why_dead(self, api: Api, stream: bool) -> str:
         """Two dead APIs in one mode are taken for all of them."""
-        in_mode = [trouble for (_, mode), trouble in self._dead.items() if mode == stream]
-        trouble = self._dead.get((api.name, stream)) or (in_mode[0] if len(in_mode) > 1 else "")
-        return trouble and f"The server no longer answers even the simplest request: {trouble}."
+        in_mode = [error for (_, mode), error in self._dead.items() if mode == stream]
+        error = self._dead.get((api.name, stream)) or (in_mode[0] if len(in_mode) > 1 else "")
+        return error and f"The server no longer answers even the simplest request: {error}."
 
     def check(self, api: Api, stream: bool, analyses: list[Analysis]) -> None:
         """After a scenario that hung, see whether the simplest request hangs too."""
@@ -36,7 +36,7 @@ class Liveness:
         control = self._client.run(lambda client: client.send(request, endpoint=hasty))
         server.probe_requests += 1
         if control.ending in COSTLY_ENDINGS and not self._turned_away_at_once(control):
-            self._dead[api.name, stream] = control.trouble
+            self._dead[api.name, stream] = control.error
 
     def _turned_away_at_once(self, control: Exchange) -> bool:
         """Trying again then costs no time, and a server that restarts may come back."""

@@ -15,11 +15,11 @@ from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Missing, O
 from llmaccept.targets.prober import refused
 from llmaccept.verdict.exercises import exercises
 from llmaccept.verdict.known import excuses
-from llmaccept.verdict.results import Outcome, Problem, Result
+from llmaccept.verdict.results import Outcome, Result, ScenarioFinding
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.rules import Level
 
-Shown = tuple[Problem, Analysis | None]  # a problem, and the exchange that shows it
+Shown = tuple[ScenarioFinding, Analysis | None]  # a problem, and the exchange that shows it
 _UNANSWERED = ("http.broken", "http.timeout", "http.unreachable")
 
 
@@ -53,14 +53,16 @@ def scenario_result(case: Case, steps: list[Any], talk: Conversation, strict: bo
         focus = step.exception.analysis if isinstance(step.exception, Mismatch) else None
         _add_failed_step(shown, step, step_level, focus or talk.focus)
     ordered = sorted(shown.values(), key=lambda pair: (not pair[0].step, pair[0].level))
-    result.problems = [problem for problem, _ in ordered]
+    result.findings = [finding for finding, _ in ordered]
     consequences = {(f.rule, f.field): f for analysis in talk.analyses for f in analysis.consequences}
-    result.consequences = [Problem(f.level, mask.text(f.message), f.rule, f.field) for f in consequences.values()]
-    for problem, analysis in ordered:
-        if problem.rule == "request.refused" and case.required and analysis:
-            problem.message += _how_to_accept(analysis, talk)
-        problem.message, problem.step = mask.text(problem.message), mask.text(problem.step)
-        problem.known = [n for n, entry in enumerate(talk.server.target.known) if excuses(entry, result, problem)]
+    result.consequences = [
+        ScenarioFinding(f.level, mask.text(f.message), f.rule, f.field) for f in consequences.values()
+    ]
+    for finding, analysis in ordered:
+        if finding.rule == "request.refused" and case.required and analysis:
+            finding.message += _how_to_accept(analysis, talk)
+        finding.message, finding.step = mask.text(finding.message), mask.text(finding.step)
+        finding.known = [n for n, entry in enumerate(talk.server.target.known) if excuses(entry, result, finding)]
     unfinished = any(step.status.name != "passed" for step in steps)
     result.outcome, reason = _outcome(result, talk, failed, stop, unfinished, strict)
     if result.outcome == "passed" and talk.unused_setting and all(map(is_built_in, steps)):
@@ -119,35 +121,35 @@ def _findings(talk: Conversation, step_level: Level) -> dict[tuple[str, str], Sh
     waited_out = set(map(id, talk.waited_out))
     for analysis in (*talk.analyses, *talk.waited_out):
         waited = id(analysis) in waited_out
-        for problem in _problems(analysis, waited, waited or id(analysis) in talk.expected_errors, step_level):
-            shown.setdefault((problem.rule, problem.field), (problem, analysis))
+        for finding in _findings_of(analysis, waited, waited or id(analysis) in talk.expected_errors, step_level):
+            shown.setdefault((finding.rule, finding.field), (finding, analysis))
     return shown
 
 
-def _problems(analysis: Analysis, waited: bool, expected: bool, step_level: Level) -> Iterator[Problem]:
-    for finding in analysis.findings:
-        if not (expected and finding.rule in _UNANSWERED) and not (waited and finding.level == "must"):
-            yield Problem(finding.level, finding.message, finding.rule, finding.field)
+def _findings_of(analysis: Analysis, waited: bool, expected: bool, step_level: Level) -> Iterator[ScenarioFinding]:
+    for each in analysis.findings:
+        if not (expected and each.rule in _UNANSWERED) and not (waited and each.level == "must"):
+            yield ScenarioFinding(each.level, each.message, each.rule, each.field)
     # A refusal that no step looked at must not pass unseen.
     if analysis.refusal and not analysis.unreadable and not expected:
         mismatch = refusal(analysis)
-        yield Problem(step_level, str(mismatch), mismatch.rule, mismatch.field, step="the request")
+        yield ScenarioFinding(step_level, str(mismatch), mismatch.rule, mismatch.field, step="the request")
 
 
 def _add_failed_step(shown: dict[tuple[str, str], Shown], step: Any, level: Level, focus: Analysis | None) -> None:
     failure, text = step.exception, f"{step.keyword} {step.name}"
     if isinstance(failure, Unreadable):
-        for problem, analysis in shown.values():
-            if analysis is focus and analysis and analysis.unreadable and problem.rule == analysis.unreadable.rule:
-                problem.step = text
+        for finding, analysis in shown.values():
+            if analysis is focus and analysis and analysis.unreadable and finding.rule == analysis.unreadable.rule:
+                finding.step = text
     elif isinstance(failure, AssertionError) and not isinstance(failure, Skip | Inconclusive):
         rule, field = (failure.rule, failure.field) if isinstance(failure, Mismatch) else ("", "")
         found = shown.get((rule, field))
         if found and found[0].level == "must" and rule != "request.refused":
             found[0].step = text
         else:
-            problem = Problem(level, str(failure) or "the step's assertion failed", rule, field, text)
-            shown[rule, field if rule else text] = (problem, focus)
+            finding = ScenarioFinding(level, str(failure) or "the step's assertion failed", rule, field, text)
+            shown[rule, field if rule else text] = (finding, focus)
 
 
 def _outcome(
@@ -155,20 +157,20 @@ def _outcome(
 ) -> tuple[Outcome, str]:
     if failed and not isinstance(stop, AssertionError):
         return "error", _describe_crash(failed)
-    if down := next((problem for problem in result.problems if problem.rule == "http.unreachable"), None):
-        result.problems.remove(down)
+    if down := next((finding for finding in result.findings if finding.rule == "http.unreachable"), None):
+        result.findings.remove(down)
         return "error", f"The server cannot be reached: {down.message.rpartition(', got ')[2]}."
     # A should that a rule found is only noted, unless the run is strict. One that ended a step is a warning.
-    telling = [problem for problem in result.problems if problem.step or problem.level == "must" or strict]
-    new = [problem for problem in telling if not problem.known]
-    failing = [problem for problem in new if problem.level == "must" or not problem.step]
+    telling = [finding for finding in result.findings if finding.step or finding.level == "must" or strict]
+    new = [finding for finding in telling if not finding.known]
+    failing = [finding for finding in new if finding.level == "must" or not finding.step]
     if named := failing or new:
         more = f" (and {len(named) - 1} more)" if len(named) > 1 else ""
         return "failed" if failing else "warning", f"{named[0].rule and named[0].rule + ': '}{named[0].message}{more}"
     if telling:
-        entries = {index for problem in telling for index in problem.known}
+        entries = {index for finding in telling for index in finding.known}
         return "known", " ".join(dict.fromkeys(talk.server.target.known[index].reason for index in sorted(entries)))
-    if exhausted := next((r.exchange.trouble for r in talk.analyses if r.exchange.ending == "exhausted"), None):
+    if exhausted := next((r.exchange.error for r in talk.analyses if r.exchange.ending == "exhausted"), None):
         return "inconclusive", exhausted
     if isinstance(stop, Inconclusive | Unreadable) or (isinstance(stop, Missing) and stop.gap.unproved):
         return "inconclusive", str(stop)

@@ -20,7 +20,7 @@ def _lines(analysis: Analysis) -> list[str]:
     request, reply = analysis.exchange.request, analysis.reply
     body = (request.encoded_body() or b"").decode()
     lines = [f"> {request.method} {request.path}", f"> {shorten(body, _LONGEST)}"]
-    lines.append(f"< {analysis.status or analysis.exchange.trouble} in {analysis.timing.total_ms or 0:,.0f} ms")
+    lines.append(f"< {analysis.status or analysis.exchange.error} in {analysis.timing.total_ms or 0:,.0f} ms")
     for choice in reply.choices:
         lines += [f"< reasoning: {quote(choice.reasoning, _LONGEST)}"] if choice.reasoning else []
         lines += [f"< call: {call.name} {shorten(call.arguments, _LONGEST)}" for call in choice.calls]

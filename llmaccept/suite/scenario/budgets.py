@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from llmaccept import quantities
 from llmaccept.errors import CannotRun, suggestion
 from llmaccept.load.budget import Budget
-from llmaccept.load.figures import FIGURES, Distribution, has_no_token, is_filtered, timed_fault
+from llmaccept.load.figures import FIGURES, Distribution, has_no_token, is_filtered, timing_error
 from llmaccept.quantities import counted
 from llmaccept.report import plots
 from llmaccept.suite.language.arguments import QUOTED, Kind, unquoted
@@ -115,7 +115,7 @@ def check_figure(talk: Conversation, figure: str, percent: float | None, budget:
             raise NotApplicable(f"an unstreamed reply has no {title}")
         talk.doubt(f"the answers are too short, or came too much at once, to have a {title}")
         return
-    stat = Stat(values.percentile(50) or 0, values.percentile(95) or 0, values.size, spoiled=values.spoiled(50))
+    stat = Stat(values.percentile(50) or 0, values.percentile(95) or 0, values.size, uncertain=values.uncertain(50))
     low, high = values.bounds(50)
     stat.p50_between = (low, high) if low != high else None
     talk.latency[figure] = stat
@@ -160,7 +160,7 @@ def check_error_share(talk: Conversation, budget: Budget | None) -> None:
     talk.expected_errors.update(id(each) for each in sent if _is_error(each))
     if sent and not budget.holds(share := 100 * len(errors) / len(sent)):
         talk.focus = next(iter(errors), talk.focus)
-        example = f", such as this: {timed_fault(errors[0])}" if errors else ""
+        example = f", such as this: {timing_error(errors[0])}" if errors else ""
         raise OverBudget(f"errors in {budget.side} {budget.amount:g}%", f"{share:.1f}% of {len(sent)}{example}")
     if len(sent) < len(talk.latest):
         talk.doubt(_EXHAUSTED)

@@ -195,8 +195,8 @@ class Conversation:
     def usable(self, analysis: Analysis) -> Analysis:
         """Ends the step unless the request was answered, and the reply could be read whole."""
         self.focus = self.arrived(analysis)
-        if fault := analysis.unreadable:
-            raise Unreadable(fault.message)
+        if finding := analysis.unreadable:
+            raise Unreadable(finding.message)
         if analysis.refusal:
             raise refusal(analysis)
         return analysis
@@ -204,7 +204,7 @@ class Conversation:
     def arrived(self, analysis: Analysis) -> Analysis:
         """Ends the step unless some response came."""
         if analysis.exchange.ending == "exhausted":
-            raise Inconclusive(analysis.exchange.trouble)
+            raise Inconclusive(analysis.exchange.error)
         if not analysis.status and analysis.unreadable:
             raise Unreadable(analysis.unreadable.message)
         return analysis

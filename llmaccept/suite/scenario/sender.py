@@ -71,5 +71,5 @@ class Sender:
 
 def _unsent(exchange: Exchange, request: Request) -> Exchange:
     return Exchange(
-        request, Response(), None, exchange.ending, f"{exchange.trouble} (for an earlier request of this step)"
+        request, Response(), None, exchange.ending, f"{exchange.error} (for an earlier request of this step)"
     )

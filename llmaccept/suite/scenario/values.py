@@ -9,7 +9,7 @@ from llmaccept.suite.scenario.outcomes import expect
 from llmaccept.wire.fields import MISSING, get_field
 from llmaccept.wire.findings import quote
 from llmaccept.wire.model.exchange import Json
-from llmaccept.wire.schema import schema_flaw
+from llmaccept.wire.schema import schema_error
 from llmaccept.wire.shape import json_text
 
 _TYPES = {name: name for name in ("string", "integer", "number", "boolean")} | {"text": "string"}
@@ -60,9 +60,9 @@ def _type(text: str) -> Json:
 
 
 def checked_schema(schema: object) -> Json:
-    flaw = schema_flaw(schema) if isinstance(schema, dict) else "it is not an object"
-    if flaw or not isinstance(schema, dict):
-        raise CannotRun(f"This is not a JSON schema: {flaw}.")
+    error = schema_error(schema) if isinstance(schema, dict) else "it is not an object"
+    if error or not isinstance(schema, dict):
+        raise CannotRun(f"This is not a JSON schema: {error}.")
     return schema
 
 

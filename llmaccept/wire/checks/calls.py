@@ -6,7 +6,7 @@ from llmaccept.wire.checks.markup import MARKUP
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.prompt import Call, Prompt
 from llmaccept.wire.model.reply import Choice
-from llmaccept.wire.schema import misfit
+from llmaccept.wire.schema import validation_error
 from llmaccept.wire.shape import parse_object
 
 
@@ -72,9 +72,9 @@ def _check_arguments(prompt: Prompt, call: Call, choice: Choice, at_cap: bool, f
     if (
         tool
         and tool.parameters
-        and (problem := misfit(arguments, tool.parameters))
+        and (error := validation_error(arguments, tool.parameters))
         and not (explained and not arguments)
     ):
         findings.add(
-            "tools.strict-schema" if tool.strict else "tools.schema", "arguments", "a fit to the schema", problem
+            "tools.strict-schema" if tool.strict else "tools.schema", "arguments", "a fit to the schema", error
         )

@@ -28,7 +28,7 @@ def check_transport(exchange: Exchange, findings: Findings) -> None:
     response = exchange.response
     if exchange.ending in _ENDINGS:
         rule, expected = _ENDINGS[exchange.ending]
-        findings.add(rule, "", expected, exchange.trouble or exchange.ending)
+        findings.add(rule, "", expected, exchange.error or exchange.ending)
     if 300 <= response.status < 400:
         findings.add("http.redirect", "status", "an answer", f"a {response.status} redirect")
     if (wait := response.header("retry-after")) is not None and retry_after(response) is None:
@@ -76,7 +76,7 @@ def _header_names(value: str | None) -> set[str]:
     return set(re.findall(r"[^\s,]+", (value or "").lower()))
 
 
-def check_error_response(response: Response, vendor: Vendor | None, flaws: list[Finding], findings: Findings) -> str:
+def check_error_response(response: Response, vendor: Vendor | None, errors: list[Finding], findings: Findings) -> str:
     """Check an error response, and return its message. `flaws` are those of the request."""
     raw = response.body.strip()
     # Gemini wraps an error in an array on its array stream.
@@ -99,8 +99,8 @@ def check_error_response(response: Response, vendor: Vendor | None, flaws: list[
             if media_type(response) != "application/json":
                 findings.add("error.detail", "Content-Type", "application/json", quote(media_type(response)))
     if response.status in (500, 502):
-        if flaws:
-            findings.add("error.blames-server", "status", f"a 4xx ({flaws[0].message})", str(response.status))
+        if errors:
+            findings.add("error.blames-server", "status", f"a 4xx ({errors[0].message})", str(response.status))
         elif body and _CLIENTS_FAULT.search(raw[:4000].decode(errors="replace")):
             findings.add("error.blames-server", "status", f"a 4xx for {quote(message)}", str(response.status))
     return message or quote(response.body)

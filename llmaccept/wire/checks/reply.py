@@ -7,7 +7,7 @@ from llmaccept.wire.checks.markup import check_characters, check_markup
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice, Reply
-from llmaccept.wire.schema import misfit
+from llmaccept.wire.schema import validation_error
 from llmaccept.wire.shape import ABSENT, parse_json
 
 _SMALLEST_CONTEXT = 1000
@@ -130,9 +130,9 @@ def _check_json(prompt: Prompt, choice: Choice, spent: bool, findings: Findings)
             findings.add("json.syntax", "text", "JSON", quote(choice.text))
         return
     finished = choice.finish == "stop" or isinstance(value, dict | list)  # nothing can follow a closing bracket
-    if prompt.schema is not None and finished and (problem := misfit(value, prompt.schema)):
+    if prompt.schema is not None and finished and (error := validation_error(value, prompt.schema)):
         promised = prompt.strict and choice.finish != "other"  # Messages has a reason that says it could not keep to it
-        findings.add("json.strict-schema" if promised else "json.schema", "text", "a fit to the schema", problem)
+        findings.add("json.strict-schema" if promised else "json.schema", "text", "a fit to the schema", error)
 
 
 def _check_logprobs(prompt: Prompt, choice: Choice, findings: Findings) -> None:

@@ -61,7 +61,7 @@ class Exchange(Struct):
     response: Response
     timing: Stamps | None = None
     ending: Ending = "complete"
-    trouble: str = ""  # why it did not complete
+    error: str = ""  # why it did not complete
 
 
 class _SavedResponse(Struct, omit_defaults=True):
@@ -79,7 +79,7 @@ class SavedExchange(Struct, omit_defaults=True, kw_only=True):
     response: _SavedResponse
     timing: Stamps | None = None
     ending: Ending = "complete"
-    trouble: str = ""
+    error: str = msgspec.field(default="", name="trouble")
 
     def __post_init__(self) -> None:
         if (self.format or FORMAT) > FORMAT:
@@ -89,7 +89,7 @@ class SavedExchange(Struct, omit_defaults=True, kw_only=True):
         saved = self.response
         body = saved.body.encode() if saved.body_base64 is None else base64.b64decode(saved.body_base64)
         headers = list(saved.headers.items()) if isinstance(saved.headers, dict) else saved.headers
-        return Exchange(self.request, Response(saved.status, headers, body), self.timing, self.ending, self.trouble)
+        return Exchange(self.request, Response(saved.status, headers, body), self.timing, self.ending, self.error)
 
 
 def encode_exchange(exchange: Exchange) -> bytes:
@@ -102,6 +102,6 @@ def encode_exchange(exchange: Exchange) -> bytes:
         response=_SavedResponse(response.status, response.headers, text, exact),
         timing=exchange.timing,
         ending=exchange.ending,
-        trouble=exchange.trouble,
+        error=exchange.error,
     )
     return msgspec.json.encode(saved)

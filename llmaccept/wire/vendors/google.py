@@ -108,9 +108,9 @@ def _encode_embeddings_request(asked: EmbeddingRequest) -> Request:
     return Request("POST", model_path(asked.model, "batchEmbedContents"), body={"requests": requests})
 
 
-def _decode_embeddings_request(request: Request, flaws: Findings) -> EmbeddingRequest:
+def _decode_embeddings_request(request: Request, errors: Findings) -> EmbeddingRequest:
     batch = ":batchEmbed" in unquote(request.path)
-    items = _BATCH.fit(camel_case(request.body if batch else {"requests": [request.body]}), flaws).requests
+    items = _BATCH.fit(camel_case(request.body if batch else {"requests": [request.body]}), errors).requests
     texts = [" ".join(part.text for part in item.content.parts) for item in items]
     dimensions = items[0].output_dimensionality if items else None
     return EmbeddingRequest(model_in_path(request.path), texts, dimensions, batch=batch)

@@ -97,8 +97,8 @@ def _encode_embeddings_request(asked: EmbeddingRequest) -> Request:
     return Request("POST", "/v1/embeddings", body=body)
 
 
-def _decode_embeddings_request(request: Request, flaws: Findings) -> EmbeddingRequest:
-    body = _EMBEDDING_BODY.fit(request.body, flaws)
+def _decode_embeddings_request(request: Request, errors: Findings) -> EmbeddingRequest:
+    body = _EMBEDDING_BODY.fit(request.body, errors)
     single = isinstance(body.input, str) or (body.input and isinstance(body.input[0], int))
     texts = [str(text) for text in ([body.input] if single else body.input)]
     return EmbeddingRequest(body.model, texts, body.dimensions, body.encoding_format == "base64")

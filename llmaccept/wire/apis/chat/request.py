@@ -112,17 +112,17 @@ class _Body(Settings):
 _BODY = Shape[_Body](_Body)
 
 
-def decode_request(request: Request, flaws: Findings) -> Prompt:
-    body = _BODY.fit(request.body, flaws)
+def decode_request(request: Request, errors: Findings) -> Prompt:
+    body = _BODY.fit(request.body, errors)
     prompt = body.as_prompt()
-    prompt.turns = [_parse_turn(message, flaws) for message in body.messages]
+    prompt.turns = [_parse_turn(message, errors) for message in body.messages]
     prompt.lift_system()
     prompt.max_tokens = body.max_completion_tokens or body.max_tokens
     prompt.limit_counts_reasoning = body.max_completion_tokens is not None  # servers differ on the older name
     prompt.tools = [tool.function.tool() for tool in body.tools or () if tool.function]
     prompt.server_tools = bool(body.functions) or any(tool.type != "function" for tool in body.tools or ())
     if any(tool.type == "function" and not tool.function for tool in body.tools or ()):
-        flaws.add("shape.field", "tools[].function", "an object", "nothing")
+        errors.add("shape.field", "tools[].function", "an object", "nothing")
     if not isinstance(body.tool_choice, _Tool):
         prompt.tool_choice = body.tool_choice
     elif body.tool_choice.function:
@@ -135,9 +135,9 @@ def decode_request(request: Request, flaws: Findings) -> Prompt:
     return prompt
 
 
-def _parse_turn(message: _Message, flaws: Findings) -> Turn:
+def _parse_turn(message: _Message, errors: Findings) -> Turn:
     if message.content is None and message.role != "assistant":
-        flaws.add("shape.field", "messages[].content", "a string or a list", "nothing")
+        errors.add("shape.field", "messages[].content", "a string or a list", "nothing")
     parts = message.content if isinstance(message.content, list) else [_Part("text", message.content or "")]
     turn = Turn("user", "".join(part.text for part in parts))
     turn.images = [Image.from_url(part.image_url.url) for part in parts if part.image_url]

@@ -28,10 +28,10 @@ def _encode_count(prompt: Prompt) -> Request:
     return Request("POST", "/v1internal:countTokens", body={"request": inner})
 
 
-def _decode_request(request: Request, flaws: Findings) -> Prompt:
+def _decode_request(request: Request, errors: Findings) -> Prompt:
     inner = camel_case(request.body.get("request"))
     model = request.body.get("model") or (inner.get("model") if isinstance(inner, dict) else None)
-    return decode_body(request, inner or {}, str(model or "").removeprefix("models/"), flaws)
+    return decode_body(request, inner or {}, str(model or "").removeprefix("models/"), errors)
 
 
 def _encode_reply(prompt: Prompt, reply: Reply) -> Json:

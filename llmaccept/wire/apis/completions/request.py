@@ -30,13 +30,13 @@ def encode_request(prompt: Prompt) -> Request:
     return Request("POST", "/v1/completions", body=body | encode_settings(prompt))
 
 
-def decode_request(request: Request, flaws: Findings) -> Prompt:
+def decode_request(request: Request, errors: Findings) -> Prompt:
     """A batch of prompts becomes one turn each, with their choices numbered on."""
-    body = _BODY.fit(request.body, flaws)
+    body = _BODY.fit(request.body, errors)
     prompt = body.as_prompt()
     single = isinstance(body.prompt, str) or isinstance(body.prompt[0], int)
     texts = [body.prompt] if single else body.prompt
-    if not any(flaw.field == "prompt" for flaw in flaws.settled()):
+    if not any(error.field == "prompt" for error in errors.settled()):
         prompt.turns = [Turn("user", text if isinstance(text, str) else "") for text in texts]
     prompt.choices *= len(texts)
     prompt.max_tokens, prompt.echo, prompt.logprobs = body.max_tokens, bool(body.echo), body.logprobs

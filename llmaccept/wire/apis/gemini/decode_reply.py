@@ -139,7 +139,7 @@ class GeminiDecoder(Decoder):
             if data.strip() == DONE:
                 self.findings.add("gemini.framing", "", "no [DONE]", "[DONE]")
                 return
-            payload = self.misfit(_PAYLOAD, name, data)
+            payload = self.decode_leniently(_PAYLOAD, name, data)
         if payload is not None:
             self._take(payload)
 

@@ -163,13 +163,13 @@ class _Body(_Camel):
 _BODY = Shape[_Body](_Body)
 
 
-def decode_request(request: Request, flaws: Findings) -> Prompt:
+def decode_request(request: Request, errors: Findings) -> Prompt:
     body = camel_case(request.body)
-    return decode_body(request, body.get("generateContentRequest", body), model_in_path(request.path), flaws)
+    return decode_body(request, body.get("generateContentRequest", body), model_in_path(request.path), errors)
 
 
-def decode_body(request: Request, raw: Any, model: str, flaws: Findings) -> Prompt:
-    body = _BODY.fit(raw, flaws)
+def decode_body(request: Request, raw: Any, model: str, errors: Findings) -> Prompt:
+    body = _BODY.fit(raw, errors)
     config, path = body.generation_config or _Config(), request.path.partition("?")[0]
     declared = [function for tool in body.tools or () for function in tool.function_declarations or ()]
     calling = (body.tool_config and body.tool_config.function_calling_config) or _Calling()

@@ -82,7 +82,7 @@ class MessagesDecoder(Decoder):
             return None
         if name == b"ping":
             return None
-        event = self.misfit(EVENT, name, data)
+        event = self.decode_leniently(EVENT, name, data)
         if not isinstance(event, Unknown):
             return event
         if event.type:
@@ -98,11 +98,11 @@ class MessagesDecoder(Decoder):
         if isinstance(delta, Unknown) or (draft and isinstance(draft.block, Unknown)):
             return None
         if draft is None:
-            self._block_fault("a block that was started", event.index)
+            self._report_block("a block that was started", event.index)
             blank = shapes.Text("") if isinstance(delta, shapes.TextDelta) else Unknown("")
             return self._open(event.index, blank)
         if not draft.open:
-            self._block_fault("a block that is still open", event.index)
+            self._report_block("a block that is still open", event.index)
         if isinstance(draft.block, shapes.Thinking) and not isinstance(delta, shapes.TextDelta | shapes.InputDelta):
             if draft.signature:
                 self.findings.add("messages.signature", "delta", "nothing after the signature", quote(delta.text))
@@ -141,7 +141,7 @@ class MessagesDecoder(Decoder):
                 if (draft := self.by_index.get(index)) and draft.open:
                     draft.open, draft.takes = False, None
                 else:
-                    self._block_fault("an open block to stop", index)
+                    self._report_block("an open block to stop", index)
             case shapes.MessageDelta(ending, usage):
                 if self.ending and 0 <= usage.output_tokens < self.counts.get("output_tokens", 0):
                     got = f"{usage.output_tokens} after {self.counts['output_tokens']}"
@@ -153,7 +153,7 @@ class MessagesDecoder(Decoder):
 
     def _start_block(self, index: int, block: Block) -> None:
         if index != len(self.drafts):
-            self._block_fault(f"the next index, {len(self.drafts)}", index)
+            self._report_block(f"the next index, {len(self.drafts)}", index)
         elif self.drafts and self.drafts[-1].open:
             self.findings.add("messages.block-overlap", "index", f"block {index - 1} to stop", f"the start of {index}")
         if isinstance(block, shapes.ToolUse) and block.input is None:
@@ -167,7 +167,7 @@ class MessagesDecoder(Decoder):
         self.drafts.append(draft)
         return draft
 
-    def _block_fault(self, expected: str, index: int) -> None:
+    def _report_block(self, expected: str, index: int) -> None:
         if index != ABSENT:
             self.findings.once("messages.block", "index", expected, str(index))
 

@@ -153,14 +153,14 @@ class _Body(Struct):
 _BODY, _RESULT = Shape[_Body](_Body), Shape[str | list[_Block]](str | list[_Block])
 
 
-def decode_request(request: Request, flaws: Findings) -> Prompt:
-    body = _BODY.fit(request.body, flaws)
-    _check_demands(request, body, flaws)
+def decode_request(request: Request, errors: Findings) -> Prompt:
+    body = _BODY.fit(request.body, errors)
+    _check_demands(request, body, errors)
     own_tools = [tool for tool in body.tools or () if tool.type in (None, "custom")]
     prompt = Prompt(
         model=body.model,
         system=_text(body.system),
-        turns=[turn for message in body.messages for turn in _parse_message(message, flaws)],
+        turns=[turn for message in body.messages for turn in _parse_message(message, errors)],
         stream=bool(body.stream),
         max_tokens=body.max_tokens,
         limit_counts_reasoning=True,
@@ -180,32 +180,32 @@ def decode_request(request: Request, flaws: Findings) -> Prompt:
     return prompt
 
 
-def _check_demands(request: Request, body: _Body, flaws: Findings) -> None:
+def _check_demands(request: Request, body: _Body, errors: Findings) -> None:
     """What Anthropic demands beyond the types."""
     version = request.header("anthropic-version")
     if version not in (OLD_VERSION, NEW_VERSION):
-        flaws.add("shape.detail", "anthropic-version", f"{OLD_VERSION} or {NEW_VERSION}", quote(version))
+        errors.add("shape.detail", "anthropic-version", f"{OLD_VERSION} or {NEW_VERSION}", quote(version))
     elif version == NEW_VERSION and (sampling := request.body.keys() & {"temperature", "top_p", "top_k"}):
-        flaws.add("shape.field", min(sampling), f"nothing under version {NEW_VERSION}", "a value")
+        errors.add("shape.field", min(sampling), f"nothing under version {NEW_VERSION}", "a value")
     if "count_tokens" in request.path:
         return
     if body.max_tokens is None:
-        flaws.add("shape.field", "max_tokens", "an integer", "nothing")
+        errors.add("shape.field", "max_tokens", "an integer", "nothing")
     elif body.thinking and body.thinking.type == "enabled":
         budget = body.thinking.budget_tokens
         if not MIN_THINKING <= budget < body.max_tokens:
-            flaws.add("shape.field", "thinking.budget_tokens", f"from {MIN_THINKING} to below max_tokens", str(budget))
+            errors.add("shape.field", "thinking.budget_tokens", f"from {MIN_THINKING} to below max_tokens", str(budget))
 
 
 def _text(content: str | list[_Block]) -> str:
     return content if isinstance(content, str) else "".join(block.text for block in content)
 
 
-def _parse_message(message: _Message, flaws: Findings) -> list[Turn]:
+def _parse_message(message: _Message, errors: Findings) -> list[Turn]:
     turn, results = Turn(message.role or "user", _text(message.content)), []
     for block in message.content if isinstance(message.content, list) else ():
         if block.type == "tool_result":
-            text = _text(_RESULT.fit(block.content, flaws, "messages[].content[].content"))
+            text = _text(_RESULT.fit(block.content, errors, "messages[].content[].content"))
             results.append(Turn("tool", text, answers=Call(block.tool_use_id, "", "")))
         elif block.type == "tool_use":
             turn.calls.append(Call(block.id, block.name, json_text(block.input)))
@@ -213,6 +213,6 @@ def _parse_message(message: _Message, flaws: Findings) -> list[Turn]:
             turn.images.append(Image(block.source.media_type, block.source.data or block.source.url))
         elif block.type == "thinking":
             if block.signature is None:
-                flaws.add("shape.field", "messages[].content[].signature", "a string", "nothing")
+                errors.add("shape.field", "messages[].content[].signature", "a string", "nothing")
             turn.thoughts.append(Thought(block.thinking, block.signature or ""))
     return results if results and not turn.text else [*results, turn]

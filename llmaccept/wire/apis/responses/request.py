@@ -129,24 +129,24 @@ _BODY, _FUNCTIONS = Shape[_Body](_Body), Shape[list[Function]](list[Function])
 _OUTPUT = Shape[str | list[_Part]](str | list[_Part])
 
 
-def decode_request(request: Request, flaws: Findings) -> Prompt:
-    body = _BODY.fit(request.body, flaws)
+def decode_request(request: Request, errors: Findings) -> Prompt:
+    body = _BODY.fit(request.body, errors)
     if body.input is None and not (body.previous_response_id or request.body.keys() & {"prompt", "conversation"}):
-        flaws.add("shape.field", "input", "a string or a list", "nothing")
+        errors.add("shape.field", "input", "a string or a list", "nothing")
     if body.max_output_tokens is not None and body.max_output_tokens < MIN_TOKENS:
-        flaws.add("shape.field", "max_output_tokens", f"at least {MIN_TOKENS}", str(body.max_output_tokens))
+        errors.add("shape.field", "max_output_tokens", f"at least {MIN_TOKENS}", str(body.max_output_tokens))
     functions = [tool for tool in body.tools or () if tool.get("type") == "function"]
     prompt = Prompt(
         model=body.model,
         system=body.instructions or "",
-        turns=[Turn("user", body.input)] if isinstance(body.input, str) else _parse_items(body.input or [], flaws),
+        turns=[Turn("user", body.input)] if isinstance(body.input, str) else _parse_items(body.input or [], errors),
         stream=bool(body.stream),
         max_tokens=body.max_output_tokens,
         limit_counts_reasoning=True,
         temperature=body.temperature,
         logprobs=(body.top_logprobs or 0) if _LOGPROBS in (body.include or ()) else None,
         reasoning=body.reasoning is not None and body.reasoning.effort != "none",
-        tools=[function.tool() for function in _FUNCTIONS.fit(functions, flaws, "tools")],
+        tools=[function.tool() for function in _FUNCTIONS.fit(functions, errors, "tools")],
         server_tools=len(functions) < len(body.tools or ()),
         stored_tools=bool(request.body.get("prompt")),
         parallel_calls=body.parallel_tool_calls,
@@ -167,11 +167,11 @@ def _text(content: str | list[_Part] | None) -> str:
     return "".join(part.text for part in content) if isinstance(content, list) else content or ""
 
 
-def _parse_items(items: list[_Item], flaws: Findings) -> list[Turn]:
+def _parse_items(items: list[_Item], errors: Findings) -> list[Turn]:
     turns: list[Turn] = []
     for item in items:
         if item.type == "function_call_output":
-            text = _text(_OUTPUT.fit(item.output, flaws, "input[].output"))
+            text = _text(_OUTPUT.fit(item.output, errors, "input[].output"))
             turns.append(Turn("tool", text, answers=Call(item.call_id, "", "")))
         elif item.type in ("function_call", "reasoning") or item.role == "assistant":
             if not turns or turns[-1].role != "assistant":
@@ -185,7 +185,7 @@ def _parse_items(items: list[_Item], flaws: Findings) -> list[Turn]:
                 turns[-1].text += _text(item.content)
         elif item.type == "message":
             if item.role is None or item.content is None:
-                flaws.add("shape.field", "input[]", "a role and content", "an item without")
+                errors.add("shape.field", "input[]", "a role and content", "an item without")
             parts = item.content if isinstance(item.content, list) else []
             images = [Image.from_url(part.image_url) for part in parts if part.image_url]
             turns.append(Turn("user" if item.role == "user" else "system", _text(item.content), images))
