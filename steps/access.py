@@ -8,6 +8,7 @@ from llmaccept.api import Conversation, Mismatch, Turn, expect, quote, step
 from llmaccept.suite.scenario.experiments.limits import check_answer_comes_through, defer_to
 from llmaccept.suite.scenario.outcomes import NotApplicable
 from llmaccept.targets.probes import find_gap, preflight
+from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
 
 _WRONG_KEY = "sk-not-the-key-0000"
@@ -42,7 +43,9 @@ def own_header(talk: Conversation) -> None:
         talk.expected_errors.add(id(analysis))
         if analysis.refusal:
             remedy = f'To accept that, set "per_api: {{{talk.api.name}: {{key_header: {other}}}}}" in the target'
-            raise Mismatch(f"an answer, as with the key in {other}", f"{analysis.refusal}. {remedy}", "key.header", own)
+            raise Mismatch(
+                f"an answer, as with the key in {other}", f"{analysis.refusal}. {remedy}", rules.KEY_HEADER, own
+            )
 
 
 @step("the key is refused")
@@ -59,7 +62,7 @@ def _expect_refused_key(talk: Conversation, analysis: Analysis, statuses: tuple[
     """An open server is a cause of its own, so that excusing a wrong status never excuses that."""
     talk.expected_errors.add(id(analysis))
     if analysis.status < 300 and not analysis.refusal:
-        raise Mismatch("status 401", f"status {analysis.status} and an answer", "key.ignored")
+        raise Mismatch("status 401", f"status {analysis.status} and an answer", rules.KEY_IGNORED)
     expect(analysis.status in statuses, "status 401", analysis.refusal or f"status {analysis.status}")
 
 
@@ -86,7 +89,7 @@ def let_through(talk: Conversation) -> None:
     """Then the browser is let through"""
     for analysis in talk.responses():
         talk.expected_errors.add(id(analysis))
-        defer_to(talk, "cors.origin", "cors.headers")
+        defer_to(talk, rules.CORS_ORIGIN, rules.CORS_HEADERS)
         allowed = analysis.exchange.response.header("access-control-allow-origin")
         expect(analysis.status < 300, "a 2xx status", f"status {analysis.status}")
         expect(allowed, "an Access-Control-Allow-Origin header", quote(allowed))

@@ -9,6 +9,7 @@ from llmaccept.quantities import Bound, within
 from llmaccept.suite.language.patterns import Pattern
 from llmaccept.suite.scenario.definitions import InnerStep
 from llmaccept.suite.scenario.values import folded
+from llmaccept.wire import rules
 
 Part = Literal["answer", "reasoning", "error message", "response body"]
 
@@ -123,14 +124,16 @@ def choices(talk: Conversation, count: int) -> None:
     """Then the reply has 3 choices"""
     for reply in talk.replies():
         if len(reply.choices) != count:
-            raise Mismatch(str(count), str(len(reply.choices)), "choice.count" if count == talk.prompt.choices else "")
+            raise Mismatch(
+                str(count), str(len(reply.choices)), rules.CHOICE_COUNT if count == talk.prompt.choices else ""
+            )
 
 
 @step("the reply has log probabilities")
 def logprobs(talk: Conversation) -> None:
     """Then the reply has log probabilities"""
     if not all(choice.logprobs for choice in talk.answers()):
-        raise Mismatch("one for each token", "none", "logprobs.missing", "logprobs")
+        raise Mismatch("one for each token", "none", rules.LOGPROBS_MISSING, "logprobs")
 
 
 @step("the reply uses {bound} {limit} {kind} token[s]")
@@ -142,7 +145,7 @@ def usage(
     """
     for reply in talk.replies():
         if reply.usage is None:
-            raise Mismatch("the token counts", "none", "usage.missing", "usage")
+            raise Mismatch("the token counts", "none", rules.USAGE_MISSING, "usage")
         count = getattr(reply.usage, kind)
         expect(count >= 0 and within(count, bound, limit), f"{bound} {limit} {kind} tokens", str(count))
         cap = talk.focus and talk.focus.prompt.max_tokens

@@ -8,6 +8,7 @@ from llmaccept.errors import CannotRun
 from llmaccept.quantities import Bound, within
 from llmaccept.suite.scenario.experiments.limits import defer_to
 from llmaccept.suite.scenario.values import check_field, checked_schema, field_of, folded, schema_from
+from llmaccept.wire import rules
 from llmaccept.wire.fields import MISSING
 from llmaccept.wire.schema import validation_error
 from llmaccept.wire.shape import json_text, parse_json
@@ -15,7 +16,7 @@ from llmaccept.wire.shape import json_text, parse_json
 
 def _values(talk: Conversation) -> Iterator[Any]:
     for choice in talk.answers():
-        defer_to(talk, "json.syntax", "json.strict-schema")
+        defer_to(talk, rules.JSON_SYNTAX, rules.JSON_STRICT_SCHEMA)
         try:
             value = parse_json(choice.text)
         except ValueError:

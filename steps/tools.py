@@ -21,6 +21,7 @@ from llmaccept.quantities import Bound, counted, within
 from llmaccept.suite.scenario.conversation import fill
 from llmaccept.suite.scenario.experiments.limits import defer_to
 from llmaccept.suite.scenario.values import checked_schema, empty_object, matches_cell, schema_from
+from llmaccept.wire import rules
 from llmaccept.wire.fields import get_field
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.shape import json_text, parse_object
@@ -102,7 +103,7 @@ def chooses_to_call(talk: Conversation, count: int = 1) -> None:
     """
     for choice in talk.answers():
         if len(choice.calls) < count or talk.was_cut(choice):
-            defer_to(talk, "tools.choice", "text.markup", "finish.calls-absent")
+            defer_to(talk, rules.TOOLS_CHOICE, rules.TEXT_MARKUP, rules.FINISH_CALLS_ABSENT)
             raise Inconclusive(f"the model did not make {'a whole call' if count == 1 else f'{count} whole calls'}")
 
 
@@ -171,8 +172,8 @@ def reply_calls(talk: Conversation, name: str, arguments: Table | None = None) -
     for choice in talk.answers():
         calls = [parse_object(call.arguments) for call in choice.calls if call.name == name]
         if not calls:
-            defer_to(talk, "tools.choice", "tools.unoffered", "text.markup", "finish.calls-absent")
-            if talk.focus and talk.focus.breaks("tools.choice-cut"):
+            defer_to(talk, rules.TOOLS_CHOICE, rules.TOOLS_UNOFFERED, rules.TEXT_MARKUP, rules.FINISH_CALLS_ABSENT)
+            if talk.focus and talk.focus.breaks(rules.TOOLS_CHOICE_CUT):
                 talk.doubt("the model wrote until the token limit, before any call")
                 continue
             raise Mismatch(f"a call of {name}", quote([call.name for call in choice.calls] or choice.text))
@@ -198,7 +199,7 @@ def count_calls(talk: Conversation, bound: Bound = "exactly", count: int = 0) ->
     """
     for choice in talk.answers():
         if not within(len(choice.calls), bound, count):
-            defer_to(talk, "tools.forbidden", "tools.parallel", "tools.choice")
+            defer_to(talk, rules.TOOLS_FORBIDDEN, rules.TOOLS_PARALLEL, rules.TOOLS_CHOICE)
             raise Mismatch(f"{bound} {count} calls", quote([call.name for call in choice.calls]))
         if bound not in ("at least", "over"):
             _doubt_if_unfinished(talk, choice)

@@ -2,6 +2,7 @@
 
 from llmaccept.mock.model import MAX_OUTPUT_TOKENS, input_tokens, sign
 from llmaccept.mock.settings import Settings
+from llmaccept.wire import rules
 from llmaccept.wire.analyze import check_schemas
 from llmaccept.wire.api import Api, ApiError
 from llmaccept.wire.findings import Findings, quote
@@ -42,21 +43,21 @@ def check_prompt(prompt: Prompt, errors: Findings) -> None:
     check_schemas(prompt, errors)
     offered = [tool.name for tool in prompt.tools]
     if set(prompt.tool_names) - set(offered) or (prompt.tool_choice == "required" and not offered):
-        errors.add("shape.field", "tool_choice", "a tool that is offered", quote(prompt.tool_names))
+        errors.add(rules.SHAPE_FIELD, "tool_choice", "a tool that is offered", quote(prompt.tool_names))
     if (prompt.max_tokens or 0) > MAX_OUTPUT_TOKENS:
-        errors.add("shape.field", "token limit", f"at most {MAX_OUTPUT_TOKENS}", str(prompt.max_tokens))
+        errors.add(rules.SHAPE_FIELD, "token limit", f"at most {MAX_OUTPUT_TOKENS}", str(prompt.max_tokens))
     if prompt.choices > MAX_CHOICES:
-        errors.add("shape.field", "n", f"at most {MAX_CHOICES} choices in all", str(prompt.choices))
+        errors.add(rules.SHAPE_FIELD, "n", f"at most {MAX_CHOICES} choices in all", str(prompt.choices))
     called: set[str] = set()
     for turn in prompt.turns:
         called.update(name for call in turn.calls for name in (call.id, call.name))
         if turn.answers and (turn.answers.name or turn.answers.id) not in called - {""}:
-            errors.add("shape.field", "tool result", "the id of an earlier call", quote(turn.answers.id))
+            errors.add(rules.SHAPE_FIELD, "tool result", "the id of an earlier call", quote(turn.answers.id))
         signed = [(t.signature, t.text) for t in turn.thoughts] + [(c.signature, c.name) for c in turn.calls]
         for signature, text in signed:
             # Google's SDK sends signatures back in the URL-safe alphabet.
             if signature and text and signature.replace("-", "+").replace("_", "/") != sign(text):
-                errors.add("shape.field", "signature", "the one that was given", quote(signature))
+                errors.add(rules.SHAPE_FIELD, "signature", "the one that was given", quote(signature))
     refuse_errors(errors)
 
 

@@ -83,14 +83,14 @@ class Answer(Pacing):
         return Choice(self.text or "", [Thought(self.reasoning)] if self.reasoning else [], calls)
 
 
-class Rule(Answer):
+class ScriptRule(Answer):
     match: Match | None = None
     times: Positive | None = None  # after which the rule is spent
     exchange: str | None = None
 
 
 class ScriptFile(Pacing):
-    rules: list[Rule] = []
+    rules: list[ScriptRule] = []
 
 
 class Script:
@@ -107,7 +107,7 @@ class Script:
             except CannotRun as error:
                 raise CannotRun(f"{path}, rule {number}: {error}") from None
 
-    def rule_for(self, request: MockRequest) -> Rule | None:
+    def rule_for(self, request: MockRequest) -> ScriptRule | None:
         for number, rule in enumerate(self.file.rules):
             if (rule.match is None or rule.match.holds(request)) and (
                 rule.times is None or self._uses[number] < rule.times

@@ -6,6 +6,7 @@ from llmaccept.targets.gaps import API_ITSELF, KEY_HEADER, SUBJECTS, Gap
 from llmaccept.verdict.evidence import shortfalls
 from llmaccept.verdict.exercises import CHOSEN_CALLS, EXERCISES, FORCED_CALLS
 from llmaccept.verdict.results import Result, Run
+from llmaccept.wire import rules
 
 
 class Uncovered(NamedTuple):
@@ -41,7 +42,7 @@ def served(run: Run) -> set[tuple[str, str]]:
 
 
 def _was_served(result: Result) -> bool:
-    refused = any(finding.rule == "request.refused" for finding in result.findings)
+    refused = any(finding.rule == rules.REQUEST_REFUSED.id for finding in result.findings)
     return result.requests > 0 and result.outcome not in ("skipped", "error") and not refused
 
 

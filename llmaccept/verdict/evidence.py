@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from llmaccept.verdict.exercises import ANSWERS, CHOSEN_CALLS, EXERCISES, FORCED_CALLS
 from llmaccept.verdict.results import Result, Run
+from llmaccept.wire import rules
 
 _ENOUGH_TRIES = 3  # one scenario may well get nothing from a weak model
 
@@ -27,7 +28,9 @@ class Shortfall(NamedTuple):
 def shortfalls(run: Run) -> Iterator[Shortfall]:
     for result in run.results:
         if result.open_budgets:
-            yield Shortfall("run.budget", f'"{result.open_budgets[0]}" in {result.key}: {result.reason}', [result])
+            yield Shortfall(
+                rules.RUN_BUDGET.id, f'"{result.open_budgets[0]}" in {result.key}: {result.reason}', [result]
+            )
     if run.missing_shards or run.cut_short or run.error:
         return  # the rest of the run may have the evidence
     for results in _grouped(run.results, lambda result: (result.api, result.mode)):
@@ -37,7 +40,7 @@ def shortfalls(run: Run) -> Iterator[Shortfall]:
         # A narrowed run may have left out just the APIs that the scenario is for.
         if not any(each.judged for each in results) and (applicable or not run.selection):
             first = (applicable or results)[0]
-            yield Shortfall("run.unjudged", f'"{first.name}": {first.reason}', results)
+            yield Shortfall(rules.RUN_UNJUDGED.id, f'"{first.name}": {first.reason}', results)
 
 
 def _never_worked(run: Run, results: list[Result]) -> Iterator[Shortfall]:

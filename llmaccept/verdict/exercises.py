@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
 
 ANSWERS, FORCED_CALLS, CHOSEN_CALLS = "answers", "forced_calls", "chosen_calls"
@@ -14,14 +15,14 @@ class Exercise(NamedTuple):
 
 
 EXERCISES = {
-    ANSWERS: Exercise("answers", "run.no-answer"),
-    "after_system_prompt": Exercise("answers under a system prompt", "run.no-answer"),
-    "after_history": Exercise("answers in a later turn", "run.no-answer"),
-    "after_image": Exercise("answers about an image", "run.no-answer"),
-    "after_tool_result": Exercise("answers to a tool's result", "run.no-answer"),
-    "in_json": Exercise("answers in JSON", "run.no-answer"),
-    FORCED_CALLS: Exercise("forced calls", "run.no-call"),
-    CHOSEN_CALLS: Exercise("calls that the model chooses", "run.no-call"),
+    ANSWERS: Exercise("answers", rules.RUN_NO_ANSWER.id),
+    "after_system_prompt": Exercise("answers under a system prompt", rules.RUN_NO_ANSWER.id),
+    "after_history": Exercise("answers in a later turn", rules.RUN_NO_ANSWER.id),
+    "after_image": Exercise("answers about an image", rules.RUN_NO_ANSWER.id),
+    "after_tool_result": Exercise("answers to a tool's result", rules.RUN_NO_ANSWER.id),
+    "in_json": Exercise("answers in JSON", rules.RUN_NO_ANSWER.id),
+    FORCED_CALLS: Exercise("forced calls", rules.RUN_NO_CALL.id),
+    CHOSEN_CALLS: Exercise("calls that the model chooses", rules.RUN_NO_CALL.id),
 }
 
 

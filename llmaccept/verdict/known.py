@@ -10,10 +10,11 @@ from llmaccept.targets.file import Known
 from llmaccept.verdict.evidence import Shortfall, shortfalls
 from llmaccept.verdict.history import Night, expected
 from llmaccept.verdict.results import Result, Run, ScenarioFinding
+from llmaccept.wire import rules
 from llmaccept.wire.rules import RULES
 
 # A broken reply or an open server is never the lesser fault for which a scenario was excused.
-_ONLY_BY_NAME = {"key.ignored", *(rule.id for rule in RULES.values() if rule.makes_unreadable)}
+_ONLY_BY_NAME = {rules.KEY_IGNORED.id, *(rule.id for rule in RULES.values() if rule.makes_unreadable)}
 
 
 def same_name(one: str, other: str) -> bool:
@@ -103,7 +104,7 @@ def entries_for(run: Run, nights: list[Night], reason: str) -> list[Known]:
     for result in run.results:
         for finding in result.failures(run.strict) if result.outcome != "error" else ():
             # A refusal or a difference can have many causes. So can a fault in only some of the user's scenarios.
-            general = finding.rule not in ("", "request.refused", "stream.differs") and (
+            general = finding.rule not in ("", rules.REQUEST_REFUSED.id, rules.STREAM_DIFFERS.id) and (
                 not result.required
                 or hit[result.api, result.mode, finding.rule, finding.field] == judged[result.api, result.mode]
             )

@@ -12,6 +12,7 @@ from llmaccept.verdict.exercises import ANSWERS, CHOSEN_CALLS, EXERCISES, FORCED
 from llmaccept.verdict.history import Night, expected, last_full_night
 from llmaccept.verdict.known import stale_entries, unaccepted
 from llmaccept.verdict.results import Result, Run
+from llmaccept.wire import rules
 from llmaccept.wire.model.prompt import CAPABILITIES
 
 _MOST_NAMED = 3
@@ -22,8 +23,8 @@ _SHORTFALLS = {  # by exercise, or else by rule
     FORCED_CALLS: "No tool call with arguments was seen on {places}, though calls were forced. If the server makes "
     'none, set "has: {{tools: false}}".',
     CHOSEN_CALLS: "The model chose no tool call with arguments on {places}, though it did in an earlier run.",
-    "run.unjudged": "{scenarios} of your own could not be judged on any API: {places}.",
-    "run.budget": "A budget is set, and was not judged: {places}.",
+    rules.RUN_UNJUDGED.id: "{scenarios} of your own could not be judged on any API: {places}.",
+    rules.RUN_BUDGET.id: "A budget is set, and was not judged: {places}.",
 }
 
 

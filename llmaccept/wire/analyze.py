@@ -5,6 +5,7 @@ from codecs import BOM_UTF8
 from collections.abc import Generator
 from dataclasses import dataclass, field
 
+from llmaccept.wire import rules
 from llmaccept.wire.api import Action, Api
 from llmaccept.wire.apis import Route, find_route
 from llmaccept.wire.checks.http import check_error_response, check_transport, media_type
@@ -14,7 +15,7 @@ from llmaccept.wire.findings import Finding, Findings, quote
 from llmaccept.wire.model.exchange import Exchange, Json, Request
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Reply
-from llmaccept.wire.rules import RULES
+from llmaccept.wire.rules import RULES, Rule
 from llmaccept.wire.schema import schema_error
 from llmaccept.wire.shape import parse_json, parse_object
 from llmaccept.wire.side_routes import decode_side_route
@@ -47,8 +48,8 @@ class Analysis:
         """The fault that kept the reply from being read whole."""
         return next((finding for finding in self.findings if RULES[finding.rule].makes_unreadable), None)
 
-    def breaks(self, *rules: str) -> bool:
-        return any(finding.rule in rules for finding in self.findings)
+    def breaks(self, *wanted: Rule) -> bool:
+        return any(RULES[finding.rule] in wanted for finding in self.findings)
 
     @property
     def refusal(self) -> str | None:
@@ -98,12 +99,12 @@ def analyze_in_slices(
         if route.action == "generate":
             yield from _decode_generation(analysis, route.api, body, marks, findings)
             if not analysis.prompt.turns and not analysis.prompt.previous_id and errors.settled():
-                findings.add("error.bad-request-accepted", "status", f"400 ({errors.settled()[0].message})", "200")
+                findings.add(rules.ERROR_BAD_REQUEST_ACCEPTED, "status", f"400 ({errors.settled()[0].message})", "200")
         elif (value := _json_body(analysis, body, findings)) is not None:
             analysis.reply = decode_side_route(route, request, value, findings)
     analysis.timing = timing = measure(exchange.timing, marks, analysis.reply, tokenizer)
     if (wait := timing.linger_ms[0]) > LINGER_MS:
-        findings.add("stream.lingers", "", "the end of the body", f"an open connection for {wait:.0f} ms more")
+        findings.add(rules.STREAM_LINGERS, "", "the end of the body", f"an open connection for {wait:.0f} ms more")
     analysis.findings = findings.settled()
     if exchange.ending in ("left", "exhausted"):
         analysis.findings = [finding for finding in analysis.findings if not RULES[finding.rule].needs_intact]
@@ -114,7 +115,7 @@ def analyze_in_slices(
 def decode_request(api: Api, request: Request, errors: Findings) -> Prompt:
     body = parse_object(request.body) if isinstance(request.body, str) else request.body
     if not isinstance(body, dict):
-        errors.add("shape.field", "request body", "a JSON object", quote(request.body))
+        errors.add(rules.SHAPE_FIELD, "request body", "a JSON object", quote(request.body))
         body = {}
     return api.decode_request(Request(request.method, request.path, request.headers, body), errors)
 
@@ -122,7 +123,7 @@ def decode_request(api: Api, request: Request, errors: Findings) -> Prompt:
 def check_schemas(prompt: Prompt, errors: Findings) -> None:
     for schema in (prompt.schema, *(tool.parameters for tool in prompt.tools)):
         if schema and (error := schema_error(schema)):
-            errors.add("shape.field", "schema", "a valid JSON schema", error)
+            errors.add(rules.SHAPE_FIELD, "schema", "a valid JSON schema", error)
 
 
 def _clean_body(exchange: Exchange, findings: Findings) -> bytes:
@@ -132,9 +133,11 @@ def _clean_body(exchange: Exchange, findings: Findings) -> bytes:
             body.decode()
         except UnicodeDecodeError as error:
             if error.end < len(body):  # a character cut at the very end belongs to the cut
-                findings.add("http.utf8", "", "UTF-8", f"0x{body[error.start : error.end].hex()} at byte {error.start}")
+                findings.add(
+                    rules.HTTP_UTF8, "", "UTF-8", f"0x{body[error.start : error.end].hex()} at byte {error.start}"
+                )
         if body.startswith(BOM_UTF8):
-            findings.add("http.bom", "", "no byte order mark", "one")
+            findings.add(rules.HTTP_BOM, "", "no byte order mark", "one")
             return body.removeprefix(BOM_UTF8)
     return body
 
@@ -143,36 +146,36 @@ def _json_body(analysis: Analysis, body: bytes, findings: Findings) -> Json | No
     try:
         value = parse_json(body)
     except ValueError as error:
-        findings.add("http.not-json", "", "a JSON object", f"{quote(body)} ({error})")
+        findings.add(rules.HTTP_NOT_JSON, "", "a JSON object", f"{quote(body)} ({error})")
         return None
     if not isinstance(value, dict):
-        findings.add("http.not-json", "", "a JSON object", quote(body))
+        findings.add(rules.HTTP_NOT_JSON, "", "a JSON object", quote(body))
         return None
     if (value.get("error") and value.get("object") != "response") or value.get("object") == "error":
         analysis.reply.error = error_message(value) or quote(body)
-        findings.add("error.status-200", "status", "an error status", f"200 with {quote(body)}")
+        findings.add(rules.ERROR_STATUS_200, "status", "an error status", f"200 with {quote(body)}")
         return None
     _check_media_type(analysis, "application/json", findings)
     return value
 
 
 def _check_media_type(analysis: Analysis, expected: str, findings: Findings) -> None:
-    if (got := media_type(analysis.exchange.response)) != expected and not findings.has("http.mode"):
-        findings.add("http.content-type", "Content-Type", expected, quote(got))
+    if (got := media_type(analysis.exchange.response)) != expected and not findings.has(rules.HTTP_MODE):
+        findings.add(rules.HTTP_CONTENT_TYPE, "Content-Type", expected, quote(got))
 
 
 def _decode_generation(
     analysis: Analysis, api: Api, body: bytes, marks: Marks, findings: Findings
 ) -> Generator[None, None, None]:
     if body[:200].lstrip().startswith(b"<"):
-        findings.add("http.not-json", "", "a reply of this API", f"a web page: {quote(body)}")
+        findings.add(rules.HTTP_NOT_JSON, "", "a reply of this API", f"a web page: {quote(body)}")
         return
     prompt, array = analysis.prompt, api.streams_array(analysis.exchange.request)
     asked = "a JSON object" if not prompt.stream else "a JSON array" if array else "an event stream"
     came = _form(body, asked, api)
     decoder = api.decoder(prompt, findings)
     if came != asked and not (came == "a JSON object" and b'"error"' in body[:40]):
-        findings.add("http.mode", "", asked, came)
+        findings.add(rules.HTTP_MODE, "", asked, came)
     if came == "a JSON object":
         if (value := _json_body(analysis, body, findings)) is None:
             return

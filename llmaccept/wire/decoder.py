@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any, ClassVar, TypeVar
 
+from llmaccept.wire import rules
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.prompt import Prompt
@@ -52,15 +53,15 @@ class Decoder(ABC):
     def payload(self, name: bytes, data: bytes) -> Json | None:
         """The event's object, unless it is an error or no object at all."""
         if not data.strip():
-            self.findings.add("stream.dataless", "data", "a JSON object", "nothing")
+            self.findings.add(rules.STREAM_DATALESS, "data", "a JSON object", "nothing")
             return None
         try:
             payload: Any = parse_json(data)
         except ValueError as error:
-            self.findings.add("stream.payload", "", "a JSON object", f"{quote(data)} ({error})")
+            self.findings.add(rules.STREAM_PAYLOAD, "", "a JSON object", f"{quote(data)} ({error})")
             return None
         if not isinstance(payload, dict):
-            self.findings.add("stream.payload", "", "a JSON object", quote(data))
+            self.findings.add(rules.STREAM_PAYLOAD, "", "a JSON object", quote(data))
         elif payload.get("error") or name == b"error" or "error" in (payload.get("type"), payload.get("object")):
             self.reply.error = error_message(payload) or quote(data)
             self.stream_error(name, payload)
@@ -72,20 +73,20 @@ class Decoder(ABC):
         if word in self.FINISH:
             return self.FINISH[word]
         foreign = word.lower() in _OTHER_APIS_REASONS
-        rule = "finish.unfamiliar" if self.FINISH_LIST_GROWS and not foreign else "finish.unknown"
+        rule = rules.FINISH_UNFAMILIAR if self.FINISH_LIST_GROWS and not foreign else rules.FINISH_UNKNOWN
         self.findings.add(rule, field, "one of " + ", ".join(list(self.FINISH)[:5]), quote(word))
         return "other"
 
     def unknown_kind(self, kind: str, others: str, field: str, noun: str) -> None:
         """`others` is a pattern for the kinds that the API has, and the reader passes over."""
         if kind in _CALLS_AND_TEXTS:
-            self.findings.add("shape.field", field, f"{noun} of this API", quote(kind))
+            self.findings.add(rules.SHAPE_FIELD, field, f"{noun} of this API", quote(kind))
         elif not re.fullmatch(others, kind):
-            self.findings.add("shape.unknown-event", field, f"{noun} of this API", quote(kind))
+            self.findings.add(rules.SHAPE_UNKNOWN_EVENT, field, f"{noun} of this API", quote(kind))
 
     def check_total(self, field: str, total: int, *parts: int) -> None:
         if ABSENT not in (total, *parts) and total != sum(parts):
-            self.findings.add("usage.sum", field, f"{' + '.join(map(str, parts))} = {sum(parts)}", str(total))
+            self.findings.add(rules.USAGE_SUM, field, f"{' + '.join(map(str, parts))} = {sum(parts)}", str(total))
 
     def joined(self, pieces: list[str], field: str) -> str:
         """The deltas as one text. Reports deltas that hold earlier text again."""
@@ -95,12 +96,14 @@ class Decoder(ABC):
             if length > longest:
                 break
             if count > 1 and length >= 8 and piece.startswith(text[:length]) and len(set(pieces[:count])) > 1:
-                self.findings.add("text.repeated", field, "only new text", f"all of it again: {quote(piece)}")
+                self.findings.add(rules.TEXT_REPEATED, field, "only new text", f"all of it again: {quote(piece)}")
             length += len(piece)
         if len(pieces) >= 6 and pieces[::2] == pieces[1::2] and len(set(pieces)) > 2:
-            self.findings.add("text.repeated", field, "only new text", f"each delta twice: {quote(text)}")
+            self.findings.add(rules.TEXT_REPEATED, field, "only new text", f"each delta twice: {quote(text)}")
         elif len(pieces) >= 3 and all(new != old and new.startswith(old) for old, new in pairwise(pieces)):
-            self.findings.once("text.repeated", field, "only new text", f"all so far each time: {quote(pieces[-1])}")
+            self.findings.once(
+                rules.TEXT_REPEATED, field, "only new text", f"all so far each time: {quote(pieces[-1])}"
+            )
         return text
 
 

@@ -5,14 +5,16 @@ from typing import Any
 
 import msgspec
 
-from llmaccept.wire.rules import RULES, Level
+from llmaccept.wire.rules import RULES, Level, Rule
 
 MAX_FINDINGS = 100
 MAX_QUOTE = 160
 
 
 class Finding(msgspec.Struct):
-    rule: str
+    """One rule that an exchange broke, and where."""
+
+    rule: str  # its id
     field: str  # without list positions, so that the rule and the field identify a fault
     event: int  # 0 outside a stream
     expected: str
@@ -51,19 +53,19 @@ def shorten(text: str, limit: int = MAX_QUOTE) -> str:
 class Findings:
     def __init__(self) -> None:
         self.event = 0
-        self._found: dict[tuple[str, str], Finding] = {}
+        self._found: dict[tuple[Rule, str], Finding] = {}
 
-    def add(self, rule: str, field: str, expected: str, got: str) -> None:
+    def add(self, rule: Rule, field: str, expected: str, got: str) -> None:
         if (rule, field) not in self._found and len(self._found) < MAX_FINDINGS:
-            self._found[rule, field] = Finding(rule, field, self.event, expected, got)
+            self._found[rule, field] = Finding(rule.id, field, self.event, expected, got)
 
-    def once(self, rule: str, field: str, expected: str, got: str) -> None:
+    def once(self, rule: Rule, field: str, expected: str, got: str) -> None:
         """For a fault that shows again in other fields further on."""
         if not self.has(rule):
             self.add(rule, field, expected, got)
 
-    def has(self, *rules: str) -> bool:
-        return any(rule in rules for rule, _ in self._found)
+    def has(self, *wanted: Rule) -> bool:
+        return bool(self._found) and any(rule in wanted for rule, _ in self._found)
 
     def settled(self) -> list[Finding]:
         """All findings, less the consequences."""

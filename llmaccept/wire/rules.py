@@ -4,297 +4,429 @@ must: a real client raises or gets a wrong answer, or the reply contradicts the 
 should: it departs from the specification or the vendor's habit, but clients cope, or a weak model can explain it.
 """
 
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 Level = Literal["must", "should"]
 
 
-class Rule(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """One thing that must hold. Users' targets and histories hold its id, so that never changes."""
+
     id: str
     level: Level
+    source: str
     promise: str
     harm: str  # what breaks for clients
-    source: str
-    makes_unreadable: bool = (
-        False  # part of the reply is lost, so what the rules that need all of it find only follows from this
-    )
-    needs_intact: bool = False
+    makes_unreadable: bool  # breaking it loses part of the reply
+    needs_intact: bool  # on an unreadable reply, its finding is only a consequence
 
 
 RULES: dict[str, Rule] = {}
 
-HTTP = "RFC 9110"
-SSE = "WHATWG HTML, server-sent events"
-FETCH = "WHATWG Fetch"
-OPENAI = "OpenAI's OpenAPI description"
-OPENAI_SDK = "the openai SDKs"
-OPEN_RESPONSES = "Open Responses"
-ANTHROPIC = "Anthropic's API reference and SDKs"
-GOOGLE = "Google's API definition and google-genai"
-VENDORS = "each vendor's reference"
-PARSERS = "the parsers of vLLM and SGLang"
-OWN = "llmaccept's own"
-HABIT = "how the vendors' servers behave"
+_HTTP = "RFC 9110"
+_SSE = "WHATWG HTML, server-sent events"
+_FETCH = "WHATWG Fetch"
+_OPENAI = "OpenAI's OpenAPI description"
+_OPENAI_SDK = "the openai SDKs"
+_OPEN_RESPONSES = "Open Responses"
+_ANTHROPIC = "Anthropic's API reference and SDKs"
+_GOOGLE = "Google's API definition and google-genai"
+_VENDORS = "each vendor's reference"
+_PARSERS = "the parsers of vLLM and SGLang"
+_OWN = "llmaccept's own"
+_HABIT = "how the vendors' servers behave"
 
 
-def _rule(id: str, level: Level, source: str, promise: str, harm: str, mark: str = "") -> None:
-    RULES[id] = Rule(id, level, promise, harm, source, makes_unreadable=mark == "spoils", needs_intact=bool(mark))
+def _rule(
+    id: str,
+    level: Level,
+    source: str,
+    *,
+    promise: str,
+    harm: str,
+    makes_unreadable: bool = False,
+    needs_intact: bool = False,
+) -> Rule:
+    RULES[id] = Rule(id, level, source, promise, harm, makes_unreadable, needs_intact or makes_unreadable)
+    return RULES[id]
 
 
 # fmt: off
-_rule("http.unreachable", "must", HTTP, "The server takes the connection.",
-      "Nothing works.", "spoils")
-_rule("http.broken", "must", HTTP, "The response arrives to its end.",
-      "Clients raise a connection error, and the answer is lost.", "spoils")
-_rule("http.timeout", "must", HTTP, "The response keeps coming, and ends in time.",
-      "Clients hang until their own timeout.", "spoils")
-_rule("http.too-large", "must", HTTP, "The response stays under the size limit.",
-      "Clients run out of memory.", "spoils")
-_rule("http.redirect", "must", HTTP, "The API answers at its own address.",
-      "A redirect turns a POST into a GET, or takes the key to another host.", "spoils")
-_rule("http.not-json", "must", VENDORS, "An unstreamed reply is one JSON object.",
-      "SDKs raise, or return a string in place of a reply.", "spoils")
-_rule("http.utf8", "must", SSE, "The body is valid UTF-8.",
-      "Python SDKs raise, and others show broken characters.", "spoils")
-_rule("http.bom", "must", OPENAI_SDK, "The body has no byte order mark.",
-      "SDKs raise or lose the first event.")
-_rule("http.content-type", "must", SSE, "A stream is text/event-stream, and any other reply application/json.",
-      "Event-source clients refuse the stream, and JavaScript SDKs return JSON as a string.")
-_rule("http.mode", "must", VENDORS, "The reply is streamed if, and in the form that, the request asks.",
-      "Clients read an empty stream, or fail to parse the reply.")
-_rule("http.retry-after", "should", HTTP, "Retry-After is a number of seconds or a date.",
-      "Clients ignore it and retry too soon.")
-_rule("request.refused", "must", VENDORS, "A scenario's valid request is answered.",
-      "Clients get an error in place of an answer.")
-_rule("key.ignored", "must", VENDORS, "A scenario's request with no key, or a wrong one, is not answered.",
-      "Anyone who can reach the server can use the model.")
-_rule("key.header", "must", VENDORS, "A scenario's key is taken in the header of its API.",
-      "That API's SDKs are refused, unless they are set up to send another header.")
-_rule("run.no-answer", "must", OWN, "On each API and mode, each kind of question that a run asks gets some answer.",
-      "Nothing shows that clients get any.")
-_rule("run.no-call", "must", OWN, "On each API and mode, a run of the tool scenarios sees a call with arguments.",
-      "Nothing shows that agents get any.")
-_rule("run.unjudged", "must", OWN, "A run judges each scenario of your own on some API.",
-      "A requirement is taken as met, though it was never tested.")
-_rule("run.budget", "must", OWN, "A run judges each budget that is set.",
-      "A slow server is taken for a fast one.")
-_rule("stream.differs", "must", VENDORS, "A scenario's repeatable request gives the same reply streamed and not.",
-      "What users see depends on a setting of their client.")
+HTTP_UNREACHABLE = _rule("http.unreachable", "must", _HTTP, makes_unreadable=True,
+    promise="The server takes the connection.",
+    harm="Nothing works.")
+HTTP_BROKEN = _rule("http.broken", "must", _HTTP, makes_unreadable=True,
+    promise="The response arrives to its end.",
+    harm="Clients raise a connection error, and the answer is lost.")
+HTTP_TIMEOUT = _rule("http.timeout", "must", _HTTP, makes_unreadable=True,
+    promise="The response keeps coming, and ends in time.",
+    harm="Clients hang until their own timeout.")
+HTTP_TOO_LARGE = _rule("http.too-large", "must", _HTTP, makes_unreadable=True,
+    promise="The response stays under the size limit.",
+    harm="Clients run out of memory.")
+HTTP_REDIRECT = _rule("http.redirect", "must", _HTTP, makes_unreadable=True,
+    promise="The API answers at its own address.",
+    harm="A redirect turns a POST into a GET, or takes the key to another host.")
+HTTP_NOT_JSON = _rule("http.not-json", "must", _VENDORS, makes_unreadable=True,
+    promise="An unstreamed reply is one JSON object.",
+    harm="SDKs raise, or return a string in place of a reply.")
+HTTP_UTF8 = _rule("http.utf8", "must", _SSE, makes_unreadable=True,
+    promise="The body is valid UTF-8.",
+    harm="Python SDKs raise, and others show broken characters.")
+HTTP_BOM = _rule("http.bom", "must", _OPENAI_SDK,
+    promise="The body has no byte order mark.",
+    harm="SDKs raise or lose the first event.")
+HTTP_CONTENT_TYPE = _rule("http.content-type", "must", _SSE,
+    promise="A stream is text/event-stream, and any other reply application/json.",
+    harm="Event-source clients refuse the stream, and JavaScript SDKs return JSON as a string.")
+HTTP_MODE = _rule("http.mode", "must", _VENDORS,
+    promise="The reply is streamed if, and in the form that, the request asks.",
+    harm="Clients read an empty stream, or fail to parse the reply.")
+HTTP_RETRY_AFTER = _rule("http.retry-after", "should", _HTTP,
+    promise="Retry-After is a number of seconds or a date.",
+    harm="Clients ignore it and retry too soon.")
+REQUEST_REFUSED = _rule("request.refused", "must", _VENDORS,
+    promise="A scenario's valid request is answered.",
+    harm="Clients get an error in place of an answer.")
+KEY_IGNORED = _rule("key.ignored", "must", _VENDORS,
+    promise="A scenario's request with no key, or a wrong one, is not answered.",
+    harm="Anyone who can reach the server can use the model.")
+KEY_HEADER = _rule("key.header", "must", _VENDORS,
+    promise="A scenario's key is taken in the header of its API.",
+    harm="That API's SDKs are refused, unless they are set up to send another header.")
+RUN_NO_ANSWER = _rule("run.no-answer", "must", _OWN,
+    promise="On each API and mode, each kind of question that a run asks gets some answer.",
+    harm="Nothing shows that clients get any.")
+RUN_NO_CALL = _rule("run.no-call", "must", _OWN,
+    promise="On each API and mode, a run of the tool scenarios sees a call with arguments.",
+    harm="Nothing shows that agents get any.")
+RUN_UNJUDGED = _rule("run.unjudged", "must", _OWN,
+    promise="A run judges each scenario of your own on some API.",
+    harm="A requirement is taken as met, though it was never tested.")
+RUN_BUDGET = _rule("run.budget", "must", _OWN,
+    promise="A run judges each budget that is set.",
+    harm="A slow server is taken for a fast one.")
+STREAM_DIFFERS = _rule("stream.differs", "must", _VENDORS,
+    promise="A scenario's repeatable request gives the same reply streamed and not.",
+    harm="What users see depends on a setting of their client.")
 
-_rule("cors.origin", "must", FETCH, 'Access-Control-Allow-Origin, if sent, is "*" or the origin of the caller.',
-      "Browsers withhold the reply.")
-_rule("cors.headers", "must", FETCH, "A preflight that admits the origin admits the headers asked for.",
-      "Browsers never send the request.")
-_rule("cors.wildcard", "should", FETCH, 'A preflight names Authorization, which "*" does not cover.',
-      "Browsers that follow the standard never send the request.")
-_rule("cors.preflight-key", "should", FETCH, "A preflight needs no key.",
-      "Browsers send none with it, so no web page can call the server.")
+CORS_ORIGIN = _rule("cors.origin", "must", _FETCH,
+    promise='Access-Control-Allow-Origin, if sent, is "*" or the origin of the caller.',
+    harm="Browsers withhold the reply.")
+CORS_HEADERS = _rule("cors.headers", "must", _FETCH,
+    promise="A preflight that admits the origin admits the headers asked for.",
+    harm="Browsers never send the request.")
+CORS_WILDCARD = _rule("cors.wildcard", "should", _FETCH,
+    promise='A preflight names Authorization, which "*" does not cover.',
+    harm="Browsers that follow the standard never send the request.")
+CORS_PREFLIGHT_KEY = _rule("cors.preflight-key", "should", _FETCH,
+    promise="A preflight needs no key.",
+    harm="Browsers send none with it, so no web page can call the server.")
 
-_rule("error.status-200", "must", VENDORS, "A refusal has an error status.",
-      "SDKs take the error for a reply with nothing in it.", "spoils")
-_rule("error.shape", "must", VENDORS, "An error is a JSON object with a message.",
-      "Clients cannot tell users what went wrong.")
-_rule("error.detail", "should", VENDORS, "An error has the envelope, types and codes of its API.",
-      "Code that branches on the kind of error takes the wrong branch.")
-_rule("error.in-stream", "must", VENDORS, "A failure inside a stream is sent as the error event of its API.",
-      "SDKs miss the failure, or crash on it.", "spoils")
-_rule("error.blames-server", "should", VENDORS, "A bad request gets a 4xx status, not a 5xx.",
-      "SDKs retry a request that can never work, and monitors report an outage.")
-_rule("error.bad-request-accepted", "should", VENDORS, "A request with no prompt is refused.",
-      "A client's bug looks like a strange answer.")
+ERROR_STATUS_200 = _rule("error.status-200", "must", _VENDORS, makes_unreadable=True,
+    promise="A refusal has an error status.",
+    harm="SDKs take the error for a reply with nothing in it.")
+ERROR_SHAPE = _rule("error.shape", "must", _VENDORS,
+    promise="An error is a JSON object with a message.",
+    harm="Clients cannot tell users what went wrong.")
+ERROR_DETAIL = _rule("error.detail", "should", _VENDORS,
+    promise="An error has the envelope, types and codes of its API.",
+    harm="Code that branches on the kind of error takes the wrong branch.")
+ERROR_IN_STREAM = _rule("error.in-stream", "must", _VENDORS, makes_unreadable=True,
+    promise="A failure inside a stream is sent as the error event of its API.",
+    harm="SDKs miss the failure, or crash on it.")
+ERROR_BLAMES_SERVER = _rule("error.blames-server", "should", _VENDORS,
+    promise="A bad request gets a 4xx status, not a 5xx.",
+    harm="SDKs retry a request that can never work, and monitors report an outage.")
+ERROR_BAD_REQUEST_ACCEPTED = _rule("error.bad-request-accepted", "should", _VENDORS,
+    promise="A request with no prompt is refused.",
+    harm="A client's bug looks like a strange answer.")
 
-_rule("stream.payload", "must", SSE, "Each event holds one JSON object.",
-      "SDKs raise, or lose that part of the answer.", "spoils")
-_rule("stream.cut", "must", VENDORS, "A stream reaches its last event.",
-      "Most SDKs return half an answer as if it were whole.", "spoils")
-_rule("stream.unterminated", "must", SSE, "The last event ends with a blank line.",
-      "JavaScript SDKs lose the event.", "whole")
-_rule("stream.dataless", "must", OPENAI_SDK, "Every frame has data, but for comments in a stream without ids.",
-      "SDKs raise on the empty payload.")
-_rule("stream.stray-line", "should", SSE, "Every line is an SSE field or a comment.",
-      "Clients drop the line.")
-_rule("stream.after-end", "must", VENDORS, "Nothing follows the last event.",
-      "Clients have stopped reading, or take it for a second reply.")
-_rule("stream.done-marker", "should", OPENAI, "[DONE] ends a Chat or Completions stream, once, and no Messages stream.",
-      "Clients that wait for the marker report a broken stream.", "whole")
-_rule("stream.id", "must", OPENAI, "A Chat or Responses stream keeps one id.",
-      "Clients that group events by id see many replies.")
-_rule("stream.metadata", "should", OPENAI, "A stream keeps its creation time, its model and, on other APIs, its id.",
-      "Logs and traces disagree about one reply.")
-_rule("stream.lingers", "should", HABIT, "The body ends within a second of the last event.",
-      "Clients that read to the end wait for nothing.")
+STREAM_PAYLOAD = _rule("stream.payload", "must", _SSE, makes_unreadable=True,
+    promise="Each event holds one JSON object.",
+    harm="SDKs raise, or lose that part of the answer.")
+STREAM_CUT = _rule("stream.cut", "must", _VENDORS, makes_unreadable=True,
+    promise="A stream reaches its last event.",
+    harm="Most SDKs return half an answer as if it were whole.")
+STREAM_UNTERMINATED = _rule("stream.unterminated", "must", _SSE, needs_intact=True,
+    promise="The last event ends with a blank line.",
+    harm="JavaScript SDKs lose the event.")
+STREAM_DATALESS = _rule("stream.dataless", "must", _OPENAI_SDK,
+    promise="Every frame has data, but for comments in a stream without ids.",
+    harm="SDKs raise on the empty payload.")
+STREAM_STRAY_LINE = _rule("stream.stray-line", "should", _SSE,
+    promise="Every line is an SSE field or a comment.",
+    harm="Clients drop the line.")
+STREAM_AFTER_END = _rule("stream.after-end", "must", _VENDORS,
+    promise="Nothing follows the last event.",
+    harm="Clients have stopped reading, or take it for a second reply.")
+STREAM_DONE_MARKER = _rule("stream.done-marker", "should", _OPENAI, needs_intact=True,
+    promise="[DONE] ends a Chat or Completions stream, once, and no Messages stream.",
+    harm="Clients that wait for the marker report a broken stream.")
+STREAM_ID = _rule("stream.id", "must", _OPENAI,
+    promise="A Chat or Responses stream keeps one id.",
+    harm="Clients that group events by id see many replies.")
+STREAM_METADATA = _rule("stream.metadata", "should", _OPENAI,
+    promise="A stream keeps its creation time, its model and, on other APIs, its id.",
+    harm="Logs and traces disagree about one reply.")
+STREAM_LINGERS = _rule("stream.lingers", "should", _HABIT,
+    promise="The body ends within a second of the last event.",
+    harm="Clients that read to the end wait for nothing.")
 
-_rule("shape.field", "must", VENDORS, "Each field that clients rely on is there, with the right type.",
-      "SDKs crash, or hand on a wrong value.")
-_rule("shape.detail", "should", VENDORS, "Each other field of the specification is there, with the right type.",
-      "The official SDKs cope, but strictly typed clients refuse the reply.")
-_rule("shape.unknown-event", "should", OPEN_RESPONSES, "Events, blocks and deltas have the types of the API.",
-      "Clients drop the event, and some stream helpers raise.")
+SHAPE_FIELD = _rule("shape.field", "must", _VENDORS,
+    promise="Each field that clients rely on is there, with the right type.",
+    harm="SDKs crash, or hand on a wrong value.")
+SHAPE_DETAIL = _rule("shape.detail", "should", _VENDORS,
+    promise="Each other field of the specification is there, with the right type.",
+    harm="The official SDKs cope, but strictly typed clients refuse the reply.")
+SHAPE_UNKNOWN_EVENT = _rule("shape.unknown-event", "should", _OPEN_RESPONSES,
+    promise="Events, blocks and deltas have the types of the API.",
+    harm="Clients drop the event, and some stream helpers raise.")
 
-_rule("model.substituted", "should", HABIT, "The reply names the model that was asked for, or a version of it.",
-      "Unless that name is an alias, a typo or a fallback goes unnoticed.")
-_rule("choice.index", "must", OPENAI, "Choices are numbered from 0, each once.",
-      "SDKs raise, or scatter one answer over many choices.", "spoils")
-_rule("choice.count", "must", VENDORS, "There are as many choices as were asked for.",
-      "Clients index a choice that is not there.", "whole")
-_rule("chat.role", "must", OPENAI_SDK, "A Chat reply names the assistant role.",
-      "The JavaScript stream helper raises, and the message cannot be sent back.", "whole")
-_rule("chat.role-repeated", "should", OPENAI_SDK, "A Chat stream names the role once.",
-      'The answer is intact, but the Python stream helper builds the role "assistantassistant".')
+MODEL_SUBSTITUTED = _rule("model.substituted", "should", _HABIT,
+    promise="The reply names the model that was asked for, or a version of it.",
+    harm="Unless that name is an alias, a typo or a fallback goes unnoticed.")
+CHOICE_INDEX = _rule("choice.index", "must", _OPENAI, makes_unreadable=True,
+    promise="Choices are numbered from 0, each once.",
+    harm="SDKs raise, or scatter one answer over many choices.")
+CHOICE_COUNT = _rule("choice.count", "must", _VENDORS, needs_intact=True,
+    promise="There are as many choices as were asked for.",
+    harm="Clients index a choice that is not there.")
+CHAT_ROLE = _rule("chat.role", "must", _OPENAI_SDK, needs_intact=True,
+    promise="A Chat reply names the assistant role.",
+    harm="The JavaScript stream helper raises, and the message cannot be sent back.")
+CHAT_ROLE_REPEATED = _rule("chat.role-repeated", "should", _OPENAI_SDK,
+    promise="A Chat stream names the role once.",
+    harm='The answer is intact, but the Python stream helper builds the role "assistantassistant".')
 
-_rule("finish.missing", "must", VENDORS, "Each choice ends with a finish reason.",
-      "Clients cannot tell a whole answer from a cut one, and some drop the turn.", "whole")
-_rule("finish.unknown", "must", VENDORS, "The finish reason is a word of this API.",
-      "Code that branches on the reason takes no branch.")
-_rule("finish.unfamiliar", "should", VENDORS, "Where the list of finish reasons grows, the reason is on it.",
-      "Strictly typed clients refuse the reply.")
-_rule("finish.failed", "must", GOOGLE, "The finish reason does not say that generation failed.",
-      "Clients get status 200 and no answer, and agents stop without a word.", "spoils")
-_rule("finish.early", "should", VENDORS, "Nothing more is generated after the finish reason.",
-      "Clients that stop at the finish reason lose the rest.")
-_rule("finish.calls-absent", "must", VENDORS, "A reply that says it calls a tool holds a call.",
-      "Agents look for a call, and crash or loop.", "whole")
-_rule("finish.calls-unreported", "should", HABIT, 'A Chat reply that chose to call a tool ends with "tool_calls".',
-      "Agents that go by the finish reason never run the tool.", "whole")
-_rule("finish.cut-call", "must", VENDORS, "A tool call that the token limit cut is reported as cut.",
-      "Agents run a call with half its arguments.", "whole")
-_rule("finish.cap-unreported", "should", VENDORS, "A reply that uses every allowed token says that it hit the limit.",
-      "Unless it ended on just that token, clients take a cut answer for a whole one.", "whole")
-_rule("finish.cap-unreached", "should", VENDORS, "A reply that says it hit the token limit came near it.",
-      "Unless the context was full, clients continue an answer that was whole.", "whole")
+FINISH_MISSING = _rule("finish.missing", "must", _VENDORS, needs_intact=True,
+    promise="Each choice ends with a finish reason.",
+    harm="Clients cannot tell a whole answer from a cut one, and some drop the turn.")
+FINISH_UNKNOWN = _rule("finish.unknown", "must", _VENDORS,
+    promise="The finish reason is a word of this API.",
+    harm="Code that branches on the reason takes no branch.")
+FINISH_UNFAMILIAR = _rule("finish.unfamiliar", "should", _VENDORS,
+    promise="Where the list of finish reasons grows, the reason is on it.",
+    harm="Strictly typed clients refuse the reply.")
+FINISH_FAILED = _rule("finish.failed", "must", _GOOGLE, makes_unreadable=True,
+    promise="The finish reason does not say that generation failed.",
+    harm="Clients get status 200 and no answer, and agents stop without a word.")
+FINISH_EARLY = _rule("finish.early", "should", _VENDORS,
+    promise="Nothing more is generated after the finish reason.",
+    harm="Clients that stop at the finish reason lose the rest.")
+FINISH_CALLS_ABSENT = _rule("finish.calls-absent", "must", _VENDORS, needs_intact=True,
+    promise="A reply that says it calls a tool holds a call.",
+    harm="Agents look for a call, and crash or loop.")
+FINISH_CALLS_UNREPORTED = _rule("finish.calls-unreported", "should", _HABIT, needs_intact=True,
+    promise='A Chat reply that chose to call a tool ends with "tool_calls".',
+    harm="Agents that go by the finish reason never run the tool.")
+FINISH_CUT_CALL = _rule("finish.cut-call", "must", _VENDORS, needs_intact=True,
+    promise="A tool call that the token limit cut is reported as cut.",
+    harm="Agents run a call with half its arguments.")
+FINISH_CAP_UNREPORTED = _rule("finish.cap-unreported", "should", _VENDORS, needs_intact=True,
+    promise="A reply that uses every allowed token says that it hit the limit.",
+    harm="Unless it ended on just that token, clients take a cut answer for a whole one.")
+FINISH_CAP_UNREACHED = _rule("finish.cap-unreached", "should", _VENDORS, needs_intact=True,
+    promise="A reply that says it hit the token limit came near it.",
+    harm="Unless the context was full, clients continue an answer that was whole.")
 
-_rule("limit.tokens", "must", VENDORS, "The token limit holds.",
-      "Clients pay and wait for more than they allowed.", "whole")
-_rule("limit.stop", "must", VENDORS, "The text ends before the first stop sequence.",
-      "Parsers get text that the client ruled out.", "whole")
-_rule("limit.stop-kept", "should", HABIT, "On Messages, the stop sequence that ended the text is left out of it.",
-      "Parsers get a delimiter that they do not expect.", "whole")
+LIMIT_TOKENS = _rule("limit.tokens", "must", _VENDORS, needs_intact=True,
+    promise="The token limit holds.",
+    harm="Clients pay and wait for more than they allowed.")
+LIMIT_STOP = _rule("limit.stop", "must", _VENDORS, needs_intact=True,
+    promise="The text ends before the first stop sequence.",
+    harm="Parsers get text that the client ruled out.")
+LIMIT_STOP_KEPT = _rule("limit.stop-kept", "should", _HABIT, needs_intact=True,
+    promise="On Messages, the stop sequence that ended the text is left out of it.",
+    harm="Parsers get a delimiter that they do not expect.")
 
-_rule("tools.index", "must", OPENAI_SDK, "Streamed calls are numbered from 0, each with its own index.",
-      "SDKs raise, or glue two calls into one.", "spoils")
-_rule("tools.head", "must", VENDORS, "A call has its id, type and name.",
-      "Agents cannot run the call, or cannot send its result back.", "whole")
-_rule("tools.head-repeated", "must", OPENAI_SDK, "A streamed call gives its id and name once.",
-      "The Python stream helper joins the repeats into one wrong id or name.")
-_rule("tools.duplicate-id", "must", VENDORS, "The calls of one reply have distinct ids.",
-      "Results are matched to the wrong call.", "whole")
-_rule("tools.arguments", "must", VENDORS, "The arguments of a finished call are a JSON object.",
-      "Agents crash when they parse them.", "whole")
-_rule("tools.strict-schema", "must", VENDORS, "The arguments of a strict tool fit its schema.",
-      "Tools get values that they were promised never to see.", "whole")
-_rule("tools.schema", "should", VENDORS, "The arguments of any other tool fit its schema.",
-      "The tool fails, though the model may be to blame.", "whole")
-_rule("tools.choice", "must", VENDORS, "A required or named tool is called.",
-      "Code that forced a call gets prose, or another call.", "whole")
-_rule("tools.choice-cut", "should", VENDORS, "A forced call begins before the token limit is spent.",
-      "Code that forced a call gets none, though the model may be to blame.", "whole")
-_rule("tools.forbidden", "must", VENDORS, "No tool is called when none is offered or allowed.",
-      "Agents run a tool that the client ruled out.", "whole")
-_rule("tools.unoffered", "must", VENDORS, "A required or strict call names a tool that was offered.",
-      "Agents look up a tool that does not exist.", "whole")
-_rule("tools.invented", "should", VENDORS, "Any other call names a tool that was offered.",
-      "Agents look up a tool that does not exist, though the model may be to blame.", "whole")
-_rule("tools.parallel", "must", VENDORS, "There is at most one call when parallel calls are off.",
-      "Agents run the first call only, and the next turn is refused.", "whole")
-_rule("tools.as-text", "should", PARSERS, "A call of an offered tool is not written out in the text.",
-      "Users see JSON and the tool never runs, though the model may be to blame.", "whole")
+TOOLS_INDEX = _rule("tools.index", "must", _OPENAI_SDK, makes_unreadable=True,
+    promise="Streamed calls are numbered from 0, each with its own index.",
+    harm="SDKs raise, or glue two calls into one.")
+TOOLS_HEAD = _rule("tools.head", "must", _VENDORS, needs_intact=True,
+    promise="A call has its id, type and name.",
+    harm="Agents cannot run the call, or cannot send its result back.")
+TOOLS_HEAD_REPEATED = _rule("tools.head-repeated", "must", _OPENAI_SDK,
+    promise="A streamed call gives its id and name once.",
+    harm="The Python stream helper joins the repeats into one wrong id or name.")
+TOOLS_DUPLICATE_ID = _rule("tools.duplicate-id", "must", _VENDORS, needs_intact=True,
+    promise="The calls of one reply have distinct ids.",
+    harm="Results are matched to the wrong call.")
+TOOLS_ARGUMENTS = _rule("tools.arguments", "must", _VENDORS, needs_intact=True,
+    promise="The arguments of a finished call are a JSON object.",
+    harm="Agents crash when they parse them.")
+TOOLS_STRICT_SCHEMA = _rule("tools.strict-schema", "must", _VENDORS, needs_intact=True,
+    promise="The arguments of a strict tool fit its schema.",
+    harm="Tools get values that they were promised never to see.")
+TOOLS_SCHEMA = _rule("tools.schema", "should", _VENDORS, needs_intact=True,
+    promise="The arguments of any other tool fit its schema.",
+    harm="The tool fails, though the model may be to blame.")
+TOOLS_CHOICE = _rule("tools.choice", "must", _VENDORS, needs_intact=True,
+    promise="A required or named tool is called.",
+    harm="Code that forced a call gets prose, or another call.")
+TOOLS_CHOICE_CUT = _rule("tools.choice-cut", "should", _VENDORS, needs_intact=True,
+    promise="A forced call begins before the token limit is spent.",
+    harm="Code that forced a call gets none, though the model may be to blame.")
+TOOLS_FORBIDDEN = _rule("tools.forbidden", "must", _VENDORS, needs_intact=True,
+    promise="No tool is called when none is offered or allowed.",
+    harm="Agents run a tool that the client ruled out.")
+TOOLS_UNOFFERED = _rule("tools.unoffered", "must", _VENDORS, needs_intact=True,
+    promise="A required or strict call names a tool that was offered.",
+    harm="Agents look up a tool that does not exist.")
+TOOLS_INVENTED = _rule("tools.invented", "should", _VENDORS, needs_intact=True,
+    promise="Any other call names a tool that was offered.",
+    harm="Agents look up a tool that does not exist, though the model may be to blame.")
+TOOLS_PARALLEL = _rule("tools.parallel", "must", _VENDORS, needs_intact=True,
+    promise="There is at most one call when parallel calls are off.",
+    harm="Agents run the first call only, and the next turn is refused.")
+TOOLS_AS_TEXT = _rule("tools.as-text", "should", _PARSERS, needs_intact=True,
+    promise="A call of an offered tool is not written out in the text.",
+    harm="Users see JSON and the tool never runs, though the model may be to blame.")
 
-_rule("json.syntax", "must", VENDORS, "An answer that was asked for as JSON is JSON.",
-      "Clients crash when they parse it.", "whole")
-_rule("json.strict-schema", "must", VENDORS, "A finished answer fits the schema that it must follow.",
-      "Clients get data that they were promised never to see.", "whole")
-_rule("json.schema", "should", VENDORS, "Any other answer fits its schema, as when that is not strict.",
-      "Validation fails, though the model may be to blame.", "whole")
+JSON_SYNTAX = _rule("json.syntax", "must", _VENDORS, needs_intact=True,
+    promise="An answer that was asked for as JSON is JSON.",
+    harm="Clients crash when they parse it.")
+JSON_STRICT_SCHEMA = _rule("json.strict-schema", "must", _VENDORS, needs_intact=True,
+    promise="A finished answer fits the schema that it must follow.",
+    harm="Clients get data that they were promised never to see.")
+JSON_SCHEMA = _rule("json.schema", "should", _VENDORS, needs_intact=True,
+    promise="Any other answer fits its schema, as when that is not strict.",
+    harm="Validation fails, though the model may be to blame.")
 
-_rule("text.markup", "must", PARSERS, "No template markup reaches the text, the reasoning or a call.",
-      "Users see the model's control tokens, and the calls inside them never run.")
-_rule("text.markup-excused", "should", PARSERS, "No tool markup shows with tools off, in a cut call or as a copy.",
-      "Users see control tokens, though the model or the limit may be to blame.")
-_rule("text.broken-character", "must", SSE, "Characters arrive whole and in their own encoding.",
-      "Users see replacement marks or gibberish in place of accents and emoji.", "whole")
-_rule("text.split-character", "should", HABIT, "A character that the token limit splits is left out.",
-      "The answer ends in a replacement mark.", "whole")
-_rule("text.repeated", "should", VENDORS, "Each delta holds only new text.",
-      "Users see the answer twice, unless the model repeated itself.")
-_rule("text.empty", "should", HABIT, "A reply that ended by itself holds an answer, and no empty block.",
-      "Users get nothing, or the reply is refused when it is sent back.", "whole")
-_rule("text.echo", "must", OPENAI, "With echo on, the text begins with the prompt.",
-      "Evaluation tools cut the answer in the wrong place.", "whole")
-_rule("logprobs.missing", "must", VENDORS, "Log probabilities come when they are asked for.",
-      "Scoring code crashes on null.", "whole")
-_rule("logprobs.values", "should", VENDORS, "Log probabilities are at most 0, cover the text and list alternatives.",
-      "Scores are computed from the wrong numbers.", "whole")
+TEXT_MARKUP = _rule("text.markup", "must", _PARSERS,
+    promise="No template markup reaches the text, the reasoning or a call.",
+    harm="Users see the model's control tokens, and the calls inside them never run.")
+TEXT_MARKUP_EXCUSED = _rule("text.markup-excused", "should", _PARSERS,
+    promise="No tool markup shows with tools off, in a cut call or as a copy.",
+    harm="Users see control tokens, though the model or the limit may be to blame.")
+TEXT_BROKEN_CHARACTER = _rule("text.broken-character", "must", _SSE, needs_intact=True,
+    promise="Characters arrive whole and in their own encoding.",
+    harm="Users see replacement marks or gibberish in place of accents and emoji.")
+TEXT_SPLIT_CHARACTER = _rule("text.split-character", "should", _HABIT, needs_intact=True,
+    promise="A character that the token limit splits is left out.",
+    harm="The answer ends in a replacement mark.")
+TEXT_REPEATED = _rule("text.repeated", "should", _VENDORS,
+    promise="Each delta holds only new text.",
+    harm="Users see the answer twice, unless the model repeated itself.")
+TEXT_EMPTY = _rule("text.empty", "should", _HABIT, needs_intact=True,
+    promise="A reply that ended by itself holds an answer, and no empty block.",
+    harm="Users get nothing, or the reply is refused when it is sent back.")
+TEXT_ECHO = _rule("text.echo", "must", _OPENAI, needs_intact=True,
+    promise="With echo on, the text begins with the prompt.",
+    harm="Evaluation tools cut the answer in the wrong place.")
+LOGPROBS_MISSING = _rule("logprobs.missing", "must", _VENDORS, needs_intact=True,
+    promise="Log probabilities come when they are asked for.",
+    harm="Scoring code crashes on null.")
+LOGPROBS_VALUES = _rule("logprobs.values", "should", _VENDORS, needs_intact=True,
+    promise="Log probabilities are at most 0, cover the text and list alternatives.",
+    harm="Scores are computed from the wrong numbers.")
 
-_rule("usage.missing", "must", VENDORS, "Usage comes when the API or the request calls for it.",
-      "Billing and context tracking have nothing to count.", "whole")
-_rule("usage.sum", "must", VENDORS, "The token counts add up to the total.",
-      "Bills depend on which count is read.", "whole")
-_rule("usage.zero", "must", VENDORS, "A prompt or an answer is not counted as zero tokens.",
-      "Billing and context tracking count nothing.", "whole")
-_rule("usage.erased", "must", OPENAI_SDK, "In a Chat stream, no chunk without usage follows the usage.",
-      "The Python stream helper ends with no usage.", "whole")
-_rule("usage.parts", "should", VENDORS, "Cached and reasoning tokens fit within the counts that they are part of.",
-      "Costs come out negative.", "whole")
-_rule("usage.implausible", "should", HABIT, "The token counts agree with the texts and with any token ids.",
-      "Bills and speeds are wrong, or part of the prompt was dropped.", "whole")
-_rule("usage.falls", "should", VENDORS, "Running token counts never fall.",
-      "Clients keep the last count, which is too low.")
-_rule("usage.placement", "should", OPENAI, "A stream has usage only if asked, in a last chunk with no choices.",
-      "Clients that expect that chunk miss the usage, and others trip over it.", "whole")
+USAGE_MISSING = _rule("usage.missing", "must", _VENDORS, needs_intact=True,
+    promise="Usage comes when the API or the request calls for it.",
+    harm="Billing and context tracking have nothing to count.")
+USAGE_SUM = _rule("usage.sum", "must", _VENDORS, needs_intact=True,
+    promise="The token counts add up to the total.",
+    harm="Bills depend on which count is read.")
+USAGE_ZERO = _rule("usage.zero", "must", _VENDORS, needs_intact=True,
+    promise="A prompt or an answer is not counted as zero tokens.",
+    harm="Billing and context tracking count nothing.")
+USAGE_ERASED = _rule("usage.erased", "must", _OPENAI_SDK, needs_intact=True,
+    promise="In a Chat stream, no chunk without usage follows the usage.",
+    harm="The Python stream helper ends with no usage.")
+USAGE_PARTS = _rule("usage.parts", "should", _VENDORS, needs_intact=True,
+    promise="Cached and reasoning tokens fit within the counts that they are part of.",
+    harm="Costs come out negative.")
+USAGE_IMPLAUSIBLE = _rule("usage.implausible", "should", _HABIT, needs_intact=True,
+    promise="The token counts agree with the texts and with any token ids.",
+    harm="Bills and speeds are wrong, or part of the prompt was dropped.")
+USAGE_FALLS = _rule("usage.falls", "should", _VENDORS,
+    promise="Running token counts never fall.",
+    harm="Clients keep the last count, which is too low.")
+USAGE_PLACEMENT = _rule("usage.placement", "should", _OPENAI, needs_intact=True,
+    promise="A stream has usage only if asked, in a last chunk with no choices.",
+    harm="Clients that expect that chunk miss the usage, and others trip over it.")
 
-_rule("responses.order", "must", OPENAI_SDK, "response.created comes first, and once.",
-      "The stream helper raises.")
-_rule("responses.item", "must", OPEN_RESPONSES, "An item is added under the next output_index before its events.",
-      "The stream helper raises, or puts text into the wrong item.")
-_rule("responses.item-id", "must", OPEN_RESPONSES, "An item keeps its id and type, and its events name that id.",
-      "Clients that track items by id drop the text or raise.")
-_rule("responses.part", "must", OPEN_RESPONSES, "A part is added under the next content_index before its text.",
-      "The stream helper raises.")
-_rule("responses.unclosed", "must", OPEN_RESPONSES, "Each item of a completed response is closed, after its events.",
-      "Agents that act on output_item.done never see the item.", "whole")
-_rule("responses.deltas", "must", OPEN_RESPONSES, "The deltas add up to the finished value.",
-      "What users watched differs from what is stored or run.", "whole")
-_rule("responses.output", "must", OPEN_RESPONSES, "The final response holds the items that were streamed.",
-      "Clients that read the final response lose the answer.", "whole")
-_rule("responses.status", "must", OPENAI, "The status fits the last event, and a cut or a failure gives its reason.",
-      "Clients take a cut or failed response for a whole one.", "whole")
-_rule("responses.item-status", "should", OPEN_RESPONSES, "The status of each item fits that of the response.",
-      "Clients take a cut item for a whole one.", "whole")
-_rule("responses.sequence", "should", OPENAI, "Every event has a sequence_number above the last.",
-      "A stream cannot be resumed, and strictly typed clients refuse it.")
-_rule("responses.event-name", "should", OPEN_RESPONSES, "The event line names the type of the payload.",
-      "The official SDKs cope, but clients that listen by name hear nothing.")
-_rule("responses.event-missing", "should", OPEN_RESPONSES, "The in_progress, done and failed events are all sent.",
-      "Clients that wait for one of them never act.", "whole")
+RESPONSES_ORDER = _rule("responses.order", "must", _OPENAI_SDK,
+    promise="response.created comes first, and once.",
+    harm="The stream helper raises.")
+RESPONSES_ITEM = _rule("responses.item", "must", _OPEN_RESPONSES,
+    promise="An item is added under the next output_index before its events.",
+    harm="The stream helper raises, or puts text into the wrong item.")
+RESPONSES_ITEM_ID = _rule("responses.item-id", "must", _OPEN_RESPONSES,
+    promise="An item keeps its id and type, and its events name that id.",
+    harm="Clients that track items by id drop the text or raise.")
+RESPONSES_PART = _rule("responses.part", "must", _OPEN_RESPONSES,
+    promise="A part is added under the next content_index before its text.",
+    harm="The stream helper raises.")
+RESPONSES_UNCLOSED = _rule("responses.unclosed", "must", _OPEN_RESPONSES, needs_intact=True,
+    promise="Each item of a completed response is closed, after its events.",
+    harm="Agents that act on output_item.done never see the item.")
+RESPONSES_DELTAS = _rule("responses.deltas", "must", _OPEN_RESPONSES, needs_intact=True,
+    promise="The deltas add up to the finished value.",
+    harm="What users watched differs from what is stored or run.")
+RESPONSES_OUTPUT = _rule("responses.output", "must", _OPEN_RESPONSES, needs_intact=True,
+    promise="The final response holds the items that were streamed.",
+    harm="Clients that read the final response lose the answer.")
+RESPONSES_STATUS = _rule("responses.status", "must", _OPENAI, needs_intact=True,
+    promise="The status fits the last event, and a cut or a failure gives its reason.",
+    harm="Clients take a cut or failed response for a whole one.")
+RESPONSES_ITEM_STATUS = _rule("responses.item-status", "should", _OPEN_RESPONSES, needs_intact=True,
+    promise="The status of each item fits that of the response.",
+    harm="Clients take a cut item for a whole one.")
+RESPONSES_SEQUENCE = _rule("responses.sequence", "should", _OPENAI,
+    promise="Every event has a sequence_number above the last.",
+    harm="A stream cannot be resumed, and strictly typed clients refuse it.")
+RESPONSES_EVENT_NAME = _rule("responses.event-name", "should", _OPEN_RESPONSES,
+    promise="The event line names the type of the payload.",
+    harm="The official SDKs cope, but clients that listen by name hear nothing.")
+RESPONSES_EVENT_MISSING = _rule("responses.event-missing", "should", _OPEN_RESPONSES, needs_intact=True,
+    promise="The in_progress, done and failed events are all sent.",
+    harm="Clients that wait for one of them never act.")
 
-_rule("messages.event-name", "must", ANTHROPIC, "The event line names the type of the payload.",
-      "The SDKs discard the event.")
-_rule("messages.order", "must", ANTHROPIC, "One empty message_start, the blocks, message_delta, then message_stop.",
-      "Stream helpers raise, or return an unfinished message.", "whole")
-_rule("messages.block", "must", ANTHROPIC, "A block starts under the next index, takes its deltas, then stops.",
-      "Stream helpers raise, or put content into the wrong block.", "whole")
-_rule("messages.block-overlap", "should", ANTHROPIC, "A block stops before the next one starts.",
-      "Clients that follow one block at a time mix them up.", "whole")
-_rule("messages.delta-type", "must", ANTHROPIC, "The type of a delta fits its block.",
-      "The SDKs drop the delta.")
-_rule("messages.signature", "must", ANTHROPIC, "A thinking block gets one signature, after its text.",
-      "The block cannot be sent back in the next turn.", "whole")
-_rule("messages.stop-reason", "must", ANTHROPIC, "The stop reason reports a tool call, or a stop sequence and which.",
-      "Agents never run the tool, or cannot tell why the text ended.", "whole")
+MESSAGES_EVENT_NAME = _rule("messages.event-name", "must", _ANTHROPIC,
+    promise="The event line names the type of the payload.",
+    harm="The SDKs discard the event.")
+MESSAGES_ORDER = _rule("messages.order", "must", _ANTHROPIC, needs_intact=True,
+    promise="One empty message_start, the blocks, message_delta, then message_stop.",
+    harm="Stream helpers raise, or return an unfinished message.")
+MESSAGES_BLOCK = _rule("messages.block", "must", _ANTHROPIC, needs_intact=True,
+    promise="A block starts under the next index, takes its deltas, then stops.",
+    harm="Stream helpers raise, or put content into the wrong block.")
+MESSAGES_BLOCK_OVERLAP = _rule("messages.block-overlap", "should", _ANTHROPIC, needs_intact=True,
+    promise="A block stops before the next one starts.",
+    harm="Clients that follow one block at a time mix them up.")
+MESSAGES_DELTA_TYPE = _rule("messages.delta-type", "must", _ANTHROPIC,
+    promise="The type of a delta fits its block.",
+    harm="The SDKs drop the delta.")
+MESSAGES_SIGNATURE = _rule("messages.signature", "must", _ANTHROPIC, needs_intact=True,
+    promise="A thinking block gets one signature, after its text.",
+    harm="The block cannot be sent back in the next turn.")
+MESSAGES_STOP_REASON = _rule("messages.stop-reason", "must", _ANTHROPIC, needs_intact=True,
+    promise="The stop reason reports a tool call, or a stop sequence and which.",
+    harm="Agents never run the tool, or cannot tell why the text ended.")
 
-_rule("gemini.framing", "must", GOOGLE, 'Each frame has only "data: " lines: no comment, name, id or [DONE].',
-      "Google's SDKs raise, or lose the event.")
-_rule("gemini.multiline", "should", SSE, "The data of an event is on one line.",
-      "Several lines are legal, and the Python SDK reads them, but the JavaScript SDK raises.")
-_rule("gemini.signature", "must", GOOGLE, "A thought signature is base64.",
-      "The Python SDK raises.")
-_rule("gemini.envelope", "must", "Gemini CLI", 'Code Assist wraps each payload in "response", and Gemini does not.',
-      "Clients read an empty reply.")
+GEMINI_FRAMING = _rule("gemini.framing", "must", _GOOGLE,
+    promise='Each frame has only "data: " lines: no comment, name, id or [DONE].',
+    harm="Google's SDKs raise, or lose the event.")
+GEMINI_MULTILINE = _rule("gemini.multiline", "should", _SSE,
+    promise="The data of an event is on one line.",
+    harm="Several lines are legal, and the Python SDK reads them, but the JavaScript SDK raises.")
+GEMINI_SIGNATURE = _rule("gemini.signature", "must", _GOOGLE,
+    promise="A thought signature is base64.",
+    harm="The Python SDK raises.")
+GEMINI_ENVELOPE = _rule("gemini.envelope", "must", "Gemini CLI",
+    promise='Code Assist wraps each payload in "response", and Gemini does not.',
+    harm="Clients read an empty reply.")
 
-_rule("embeddings.count", "must", VENDORS, "There is one embedding for each input, under its index.",
-      "Vectors are matched to the wrong texts.", "whole")
-_rule("embeddings.encoding", "must", OPENAI_SDK, "Embeddings come in the encoding that was asked for.",
-      "The JavaScript SDK turns them into wrong numbers.")
-_rule("embeddings.length", "must", VENDORS, "Embeddings share one length, which is the one asked for.",
-      "Vector stores refuse them.", "whole")
+EMBEDDINGS_COUNT = _rule("embeddings.count", "must", _VENDORS, needs_intact=True,
+    promise="There is one embedding for each input, under its index.",
+    harm="Vectors are matched to the wrong texts.")
+EMBEDDINGS_ENCODING = _rule("embeddings.encoding", "must", _OPENAI_SDK,
+    promise="Embeddings come in the encoding that was asked for.",
+    harm="The JavaScript SDK turns them into wrong numbers.")
+EMBEDDINGS_LENGTH = _rule("embeddings.length", "must", _VENDORS, needs_intact=True,
+    promise="Embeddings share one length, which is the one asked for.",
+    harm="Vector stores refuse them.")
 # fmt: on

@@ -12,13 +12,15 @@ from typing import Annotated, Any, Generic, Literal, TypeVar, Union, cast, get_a
 import msgspec
 from msgspec import Meta, Struct
 
+from llmaccept.wire import rules
 from llmaccept.wire.findings import Findings, quote
+from llmaccept.wire.rules import Rule
 
 T = TypeVar("T")
 ABSENT = -1  # the blank for a number
 Count = Annotated[int, Meta(ge=0)]
 Name = Annotated[str, Meta(min_length=1)]
-DETAIL = Meta(extra={"rule": "shape.detail"})  # marks a field that clients can do without
+DETAIL = Meta(extra={"rule": rules.SHAPE_DETAIL})  # marks a field that clients can do without
 
 _SURROGATES = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
 _NOUNS = {str: "a string", int: "an integer", float: "a number", bool: "true or false", NoneType: "null"}
@@ -64,10 +66,10 @@ class Shape(Generic[T]):
         self.decode = msgspec.json.Decoder(kind).decode
 
     def fit(self, value: Any, findings: Findings, path: str = "") -> T:
-        return cast(T, _fit(value, self.kind, path, "shape.field", findings))
+        return cast(T, _fit(value, self.kind, path, rules.SHAPE_FIELD, findings))
 
 
-def _fit(value: Any, kind: Any, path: str, rule: str, findings: Findings) -> Any:
+def _fit(value: Any, kind: Any, path: str, rule: Rule, findings: Findings) -> Any:
     try:
         return msgspec.convert(value, kind)
     except (msgspec.ValidationError, RecursionError):
@@ -85,7 +87,7 @@ def _fit(value: Any, kind: Any, path: str, rule: str, findings: Findings) -> Any
     return _blank(kind)
 
 
-def _fit_struct(value: dict[str, Any], structs: list[Any], path: str, rule: str, findings: Findings) -> Any:
+def _fit_struct(value: dict[str, Any], structs: list[Any], path: str, rule: Rule, findings: Findings) -> Any:
     kind, prefix = structs[0], f"{path}." if path else ""
     if kind.__struct_config__.tag is not None:
         tag = value.get("type")
@@ -115,7 +117,7 @@ def _is_struct(kind: Any) -> bool:
     return isinstance(kind, type) and issubclass(kind, Struct)
 
 
-def _rule(kind: Any) -> str | None:
+def _rule(kind: Any) -> Rule | None:
     return next((meta.extra["rule"] for meta in getattr(kind, "__metadata__", ()) if meta.extra), None)
 
 

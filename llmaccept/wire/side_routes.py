@@ -1,5 +1,6 @@
 """Replies that generate nothing: model lists, token counts, embeddings and stored responses."""
 
+from llmaccept.wire import rules
 from llmaccept.wire.api import Embeddings
 from llmaccept.wire.apis import Route
 from llmaccept.wire.findings import Findings, quote
@@ -20,7 +21,7 @@ def decode_side_route(route: Route, request: Request, body: Json, findings: Find
         count = body.get(api.counting.field)
         if type(count) is int and count > 0:
             return Reply(usage=Usage(count, 0))
-        rule = "usage.zero" if count == 0 else "shape.field"
+        rule = rules.USAGE_ZERO if count == 0 else rules.SHAPE_FIELD
         findings.add(rule, api.counting.field, "a count above 0", quote(count))
     if route.action == "embed" and api.vendor.embeddings and isinstance(request.body, dict):
         return Reply(vectors=_decode_embeddings_reply(api.vendor.embeddings, request, body, findings))
@@ -32,11 +33,11 @@ def _decode_embeddings_reply(
 ) -> list[list[float]]:
     asked = embeddings.decode_request(request, Findings())
     vectors = embeddings.decode_reply(asked, body, findings)
-    if findings.has("shape.field"):
+    if findings.has(rules.SHAPE_FIELD):
         return vectors
     if len(vectors) != len(asked.texts):
-        findings.once("embeddings.count", "", str(len(asked.texts)), str(len(vectors)))
+        findings.once(rules.EMBEDDINGS_COUNT, "", str(len(asked.texts)), str(len(vectors)))
     lengths = {len(vector) for vector in vectors}
     if len(lengths) > 1 or 0 in lengths or (asked.dimensions and lengths - {asked.dimensions}):
-        findings.add("embeddings.length", "", str(asked.dimensions or "one length above 0"), quote(sorted(lengths)))
+        findings.add(rules.EMBEDDINGS_LENGTH, "", str(asked.dimensions or "one length above 0"), quote(sorted(lengths)))
     return vectors

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
+from llmaccept.wire import rules
 from llmaccept.wire.findings import Findings, quote
 
 DONE = b"[DONE]"
@@ -64,7 +65,7 @@ def split_array(body: bytes, findings: Findings) -> Framing:
                     start = match.start()
                     if (between := body[ends[-1] if ends else 0 : start].strip()) != separator:
                         findings.event = len(ends) + 1
-                        findings.add("stream.payload", "", f"{quote(separator)} before the object", quote(between))
+                        findings.add(rules.STREAM_PAYLOAD, "", f"{quote(separator)} before the object", quote(between))
                     separator = b","
             elif match[0] in b"}]":
                 depth -= 1
@@ -72,7 +73,7 @@ def split_array(body: bytes, findings: Findings) -> Framing:
                     ends.append(match.end())
                     yield len(ends), b"", body[start : match.end()]
         if depth:
-            findings.add("stream.cut", "", 'the closing "]"', "the end of the body")
+            findings.add(rules.STREAM_CUT, "", 'the closing "]"', "the end of the body")
 
     return Framing(frames(), lambda: ends)
 
@@ -118,30 +119,32 @@ class _Blocks:
                 if fields - {b""}:
                     self._cut(b"\n".join(lines))
                 return None
-            rule = "stream.done-marker" if payload.strip() == DONE else "stream.unterminated"
+            rule = rules.STREAM_DONE_MARKER if payload.strip() == DONE else rules.STREAM_UNTERMINATED
             self.findings.add(rule, "", "a blank line after the last event", "the end of the body")
         if self.dialect == "google":
             only_data = all(line.startswith(b"data: ") for line in lines)
             if only_data and len(lines) > 1:
-                self.findings.add("gemini.multiline", "", "one data line", f"{len(lines)} of them")
+                self.findings.add(rules.GEMINI_MULTILINE, "", "one data line", f"{len(lines)} of them")
             elif not only_data and not fields - {b"", b"data", b"event", b"id", b"retry"}:
-                self.findings.add("gemini.framing", "", 'one line that starts with "data: "', quote(b"\n".join(lines)))
+                self.findings.add(
+                    rules.GEMINI_FRAMING, "", 'one line that starts with "data: "', quote(b"\n".join(lines))
+                )
         elif self.dialect == "openai" and not data and (self.id_seen or fields & {b"event", b"retry"}):
-            self.findings.add("stream.dataless", "", "a data line", quote(b"\n".join(lines)))
+            self.findings.add(rules.STREAM_DATALESS, "", "a data line", quote(b"\n".join(lines)))
         return (number, name, payload) if data else None
 
     def _stray(self, line: bytes) -> None:
         lost = b'"' in line or b"}" in line
         if lost or self.dialect == "google":
-            self.findings.add("stream.payload", "", 'a line that starts with "data:"', quote(line))
+            self.findings.add(rules.STREAM_PAYLOAD, "", 'a line that starts with "data:"', quote(line))
         else:
-            self.findings.add("stream.stray-line", "", "a field or a comment", quote(line))
+            self.findings.add(rules.STREAM_STRAY_LINE, "", "a field or a comment", quote(line))
 
     def _cut(self, rest: bytes) -> None:
         if rest.startswith(b"{") or rest.count(b"data:") > 1:
-            self.findings.add("stream.payload", "", "events that a blank line separates", quote(rest))
+            self.findings.add(rules.STREAM_PAYLOAD, "", "events that a blank line separates", quote(rest))
         else:
-            self.findings.add("stream.cut", "", "a whole event", quote(rest))
+            self.findings.add(rules.STREAM_CUT, "", "a whole event", quote(rest))
 
 
 def _is_intact(payload: bytes) -> bool:

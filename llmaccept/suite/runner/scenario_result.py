@@ -16,11 +16,12 @@ from llmaccept.targets.prober import refused
 from llmaccept.verdict.exercises import exercises
 from llmaccept.verdict.known import excuses
 from llmaccept.verdict.results import Outcome, Result, ScenarioFinding
+from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.rules import Level
 
 Shown = tuple[ScenarioFinding, Analysis | None]  # a problem, and the exchange that shows it
-_UNANSWERED = ("http.broken", "http.timeout", "http.unreachable")
+_UNANSWERED = (rules.HTTP_BROKEN.id, rules.HTTP_TIMEOUT.id, rules.HTTP_UNREACHABLE.id)
 
 
 def blank_result(case: Case, outcome: Outcome, reason: str) -> Result:
@@ -59,7 +60,7 @@ def scenario_result(case: Case, steps: list[Any], talk: Conversation, strict: bo
         ScenarioFinding(f.level, mask.text(f.message), f.rule, f.field) for f in consequences.values()
     ]
     for finding, analysis in ordered:
-        if finding.rule == "request.refused" and case.required and analysis:
+        if finding.rule == rules.REQUEST_REFUSED.id and case.required and analysis:
             finding.message += _how_to_accept(analysis, talk)
         finding.message, finding.step = mask.text(finding.message), mask.text(finding.step)
         finding.known = [n for n, entry in enumerate(talk.server.target.known) if excuses(entry, result, finding)]
@@ -145,7 +146,7 @@ def _add_failed_step(shown: dict[tuple[str, str], Shown], step: Any, level: Leve
     elif isinstance(failure, AssertionError) and not isinstance(failure, Skip | Inconclusive):
         rule, field = (failure.rule, failure.field) if isinstance(failure, Mismatch) else ("", "")
         found = shown.get((rule, field))
-        if found and found[0].level == "must" and rule != "request.refused":
+        if found and found[0].level == "must" and rule != rules.REQUEST_REFUSED.id:
             found[0].step = text
         else:
             finding = ScenarioFinding(level, str(failure) or "the step's assertion failed", rule, field, text)
@@ -157,7 +158,7 @@ def _outcome(
 ) -> tuple[Outcome, str]:
     if failed and not isinstance(stop, AssertionError):
         return "error", _describe_crash(failed)
-    if down := next((finding for finding in result.findings if finding.rule == "http.unreachable"), None):
+    if down := next((finding for finding in result.findings if finding.rule == rules.HTTP_UNREACHABLE.id), None):
         result.findings.remove(down)
         return "error", f"The server cannot be reached: {down.message.rpartition(', got ')[2]}."
     # A should that a rule found is only noted, unless the run is strict. One that ended a step is a warning.

@@ -15,6 +15,7 @@ from llmaccept.suite.scenario.sender import Sender
 from llmaccept.targets.probes import find_gap
 from llmaccept.targets.server import KEY_HEADERS, Server, key_in
 from llmaccept.verdict.results import Stat
+from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.api import Api
 from llmaccept.wire.model.exchange import Request
@@ -250,7 +251,7 @@ class Conversation:
 
     def was_cut(self, choice: Choice) -> bool:
         """Whether the token limit ended a choice of the reply in focus, even if the server does not say so."""
-        unreported = self.focus is not None and self.focus.breaks("finish.cap-unreported", "finish.cut-call")
+        unreported = self.focus is not None and self.focus.breaks(rules.FINISH_CAP_UNREPORTED, rules.FINISH_CUT_CALL)
         return choice.finish == "length" or unreported
 
     @property
@@ -270,7 +271,7 @@ class Conversation:
 
 
 def refusal(analysis: Analysis) -> Mismatch:
-    return Mismatch("an answer", analysis.refusal or "", "request.refused", f"status {analysis.status}")
+    return Mismatch("an answer", analysis.refusal or "", rules.REQUEST_REFUSED, f"status {analysis.status}")
 
 
 def fill(text: str, mark: str) -> str:

@@ -2,7 +2,7 @@
 
 from llmaccept.targets.gaps import Gap
 from llmaccept.wire.analyze import Analysis
-from llmaccept.wire.rules import RULES
+from llmaccept.wire.rules import RULES, Rule
 
 
 class Stop(AssertionError):
@@ -12,9 +12,10 @@ class Stop(AssertionError):
 class Mismatch(Stop):
     """The server did not do as the scenario says. With a rule, it counts as that rule's finding."""
 
-    def __init__(self, expected: str, got: str, rule: str = "", field: str = "") -> None:
+    def __init__(self, expected: str, got: str, rule: Rule | str = "", field: str = "") -> None:
         self.analysis: Analysis | None = None  # the one that its step was looking at
-        # A name of the user's own is no rule, and only labels the message.
+        # A user's step may name a rule by its id. Any other name only labels the message.
+        rule = rule.id if isinstance(rule, Rule) else rule
         self.rule, self.field = (rule, str(field)) if rule in RULES else ("", "")
         labels = "".join(f"{label}: " for label in ("" if self.rule else rule, field) if label)
         super().__init__(f"{labels}expected {expected}, got {got}")

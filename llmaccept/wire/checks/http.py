@@ -4,6 +4,7 @@ import re
 import time
 from email.utils import parsedate_to_datetime
 
+from llmaccept.wire import rules
 from llmaccept.wire.api import Vendor
 from llmaccept.wire.decoder import error_message
 from llmaccept.wire.findings import Finding, Findings, quote
@@ -12,10 +13,10 @@ from llmaccept.wire.shape import parse_object
 
 ABSENT_STATUSES = (404, 405, 501)
 _ENDINGS = {
-    "unreachable": ("http.unreachable", "a connection"),
-    "reset": ("http.broken", "the whole response"),
-    "timeout": ("http.timeout", "the whole response"),
-    "too-large": ("http.too-large", "a response within the limit"),
+    "unreachable": (rules.HTTP_UNREACHABLE, "a connection"),
+    "reset": (rules.HTTP_BROKEN, "the whole response"),
+    "timeout": (rules.HTTP_TIMEOUT, "the whole response"),
+    "too-large": (rules.HTTP_TOO_LARGE, "a response within the limit"),
 }
 _CLIENTS_FAULT = re.compile(
     r"invalid_request_error|INVALID_ARGUMENT|BadRequest|context.{0,12}(?:length|size|window)|too long|api.?key"
@@ -30,9 +31,9 @@ def check_transport(exchange: Exchange, findings: Findings) -> None:
         rule, expected = _ENDINGS[exchange.ending]
         findings.add(rule, "", expected, exchange.error or exchange.ending)
     if 300 <= response.status < 400:
-        findings.add("http.redirect", "status", "an answer", f"a {response.status} redirect")
+        findings.add(rules.HTTP_REDIRECT, "status", "an answer", f"a {response.status} redirect")
     if (wait := response.header("retry-after")) is not None and retry_after(response) is None:
-        findings.add("http.retry-after", "Retry-After", "seconds or a date", quote(wait))
+        findings.add(rules.HTTP_RETRY_AFTER, "Retry-After", "seconds or a date", quote(wait))
     _check_cors(exchange, findings)
 
 
@@ -57,19 +58,19 @@ def _check_cors(exchange: Exchange, findings: Findings) -> None:
         return
     preflight = request.method == "OPTIONS"
     if preflight and response.status == 401:
-        findings.add("cors.preflight-key", "status", "a 2xx", "401")
+        findings.add(rules.CORS_PREFLIGHT_KEY, "status", "a 2xx", "401")
     if (allowed := response.header("access-control-allow-origin")) is None:
         return
     if allowed not in ("*", origin):
-        findings.add("cors.origin", "Access-Control-Allow-Origin", f'"*" or {quote(origin)}', quote(allowed))
+        findings.add(rules.CORS_ORIGIN, "Access-Control-Allow-Origin", f'"*" or {quote(origin)}', quote(allowed))
     if preflight and response.status < 300:
         asked = _header_names(request.header("access-control-request-headers"))
         admitted = _header_names(response.header("access-control-allow-headers"))
         if "*" not in admitted and asked - admitted:
             missing = ", ".join(sorted(asked - admitted))
-            findings.add("cors.headers", "Access-Control-Allow-Headers", f"{missing} too", quote(sorted(admitted)))
+            findings.add(rules.CORS_HEADERS, "Access-Control-Allow-Headers", f"{missing} too", quote(sorted(admitted)))
         elif "authorization" in asked - admitted:
-            findings.add("cors.wildcard", "Access-Control-Allow-Headers", "authorization by name", '"*"')
+            findings.add(rules.CORS_WILDCARD, "Access-Control-Allow-Headers", "authorization by name", '"*"')
 
 
 def _header_names(value: str | None) -> set[str]:
@@ -83,24 +84,24 @@ def check_error_response(response: Response, vendor: Vendor | None, errors: list
     body = parse_object(raw[1:-1] if vendor and vendor.dialect == "google" and raw[:1] == b"[" else raw)
     message = error_message(body) if body else None
     if not vendor and response.status == 500 and body is None:
-        findings.add("error.detail", "", "a JSON error", f"500 with {quote(response.body)}")
-    elif vendor and not findings.has("http.broken", "http.timeout", "http.too-large"):
+        findings.add(rules.ERROR_DETAIL, "", "a JSON error", f"500 with {quote(response.body)}")
+    elif vendor and not findings.has(rules.HTTP_BROKEN, rules.HTTP_TIMEOUT, rules.HTTP_TOO_LARGE):
         if body is None or message is None or isinstance(body.get("error"), str):
             # Clients act on some statuses alone: a refused key or rate, no such route, a body too large for a proxy.
             says_it_all = response.status in (401, 403, 429) or (
                 body is None and response.status in (*ABSENT_STATUSES, 413)
             )
-            rule = "error.detail" if says_it_all else "error.shape"
+            rule = rules.ERROR_DETAIL if says_it_all else rules.ERROR_SHAPE
             findings.add(rule, "", 'an "error" object with a "message"', quote(response.body))
         elif not isinstance(body.get("error"), dict):
-            findings.add("error.detail", "error", "an object that holds the message", quote(body))
+            findings.add(rules.ERROR_DETAIL, "error", "an object that holds the message", quote(body))
         else:
             vendor.check_error(response.status, body, findings)
             if media_type(response) != "application/json":
-                findings.add("error.detail", "Content-Type", "application/json", quote(media_type(response)))
+                findings.add(rules.ERROR_DETAIL, "Content-Type", "application/json", quote(media_type(response)))
     if response.status in (500, 502):
         if errors:
-            findings.add("error.blames-server", "status", f"a 4xx ({errors[0].message})", str(response.status))
+            findings.add(rules.ERROR_BLAMES_SERVER, "status", f"a 4xx ({errors[0].message})", str(response.status))
         elif body and _CLIENTS_FAULT.search(raw[:4000].decode(errors="replace")):
-            findings.add("error.blames-server", "status", f"a 4xx for {quote(message)}", str(response.status))
+            findings.add(rules.ERROR_BLAMES_SERVER, "status", f"a 4xx for {quote(message)}", str(response.status))
     return message or quote(response.body)

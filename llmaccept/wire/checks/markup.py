@@ -2,6 +2,7 @@
 
 import re
 
+from llmaccept.wire import rules
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice
@@ -78,7 +79,7 @@ def check_markup(prompt: Prompt, choice: Choice, findings: Findings) -> None:
             parroted = all("tool_response>" in match[0] for match in found) and any(t.answers for t in prompt.turns)
             no_call = prompt.tool_choice == "none" or cut_call or _is_sample_call(text, prompt)
             excused = parroted or (only_tools and no_call)
-            rule = "text.markup-excused" if excused else "text.markup"
+            rule = rules.TEXT_MARKUP_EXCUSED if excused else rules.TEXT_MARKUP
             findings.once(rule, place, "no template markup", excerpt(text, found[0]))
 
 
@@ -89,5 +90,5 @@ def check_characters(prompt: Prompt, choice: Choice, findings: Findings) -> None
         text = MARKUP.sub("", text)
         if (match := _BROKEN.search(text)) and match[0][:2].replace("\ufffd" * 2, "\ufffd") not in prompt.all_text():
             at_cap = choice.finish == "length" and match[0][0] == "\ufffd" and match.end() == len(text)
-            rule = "text.split-character" if at_cap else "text.broken-character"
+            rule = rules.TEXT_SPLIT_CHARACTER if at_cap else rules.TEXT_BROKEN_CHARACTER
             findings.once(rule, place, "whole characters", excerpt(text, match))

@@ -2,6 +2,7 @@
 
 import re
 
+from llmaccept.wire import rules
 from llmaccept.wire.checks.calls import check_calls
 from llmaccept.wire.checks.markup import check_characters, check_markup
 from llmaccept.wire.findings import Findings, quote
@@ -18,10 +19,14 @@ _JSON_START = re.compile(r'\s*(?:[\[{"\d-]|true|false|null|$)')
 def check_reply(prompt: Prompt, reply: Reply, templated: bool, findings: Findings) -> None:
     """`templated` is false for raw completions, where control tokens are the client's own business."""
     blocked = any(choice.finish == "filter" for choice in reply.choices)
-    if len(reply.choices) != prompt.choices and not blocked and not (findings.has("shape.field") and not reply.choices):
-        findings.add("choice.count", "", str(prompt.choices), str(len(reply.choices)))
+    if (
+        len(reply.choices) != prompt.choices
+        and not blocked
+        and not (findings.has(rules.SHAPE_FIELD) and not reply.choices)
+    ):
+        findings.add(rules.CHOICE_COUNT, "", str(prompt.choices), str(len(reply.choices)))
     if prompt.model != reply.model and not _related(prompt.model, reply.model):
-        findings.add("model.substituted", "model", quote(prompt.model), quote(reply.model))
+        findings.add(rules.MODEL_SUBSTITUTED, "model", quote(prompt.model), quote(reply.model))
     spent = _check_usage(prompt, reply, findings)
     for choice in reply.choices:
         check_text(prompt, choice, templated, findings)
@@ -32,7 +37,7 @@ def check_reply(prompt: Prompt, reply: Reply, templated: bool, findings: Finding
         _check_json(prompt, choice, spent, findings)
         _check_logprobs(prompt, choice, findings)
         if prompt.echo and not any(choice.text.startswith(turn.text) for turn in prompt.turns):
-            findings.add("text.echo", "text", "the prompt first", quote(choice.text))
+            findings.add(rules.TEXT_ECHO, "text", "the prompt first", quote(choice.text))
     if len(reply.choices) == 1:
         _check_ending(prompt, reply, spent, findings)
         if templated:
@@ -66,49 +71,59 @@ def _check_usage(prompt: Prompt, reply: Reply, findings: Findings) -> bool:
     words = sum(len(_generated(prompt, choice).split()) for choice in reply.choices)
     if usage is None or usage.output == ABSENT:
         if cap and words > 2 * cap * prompt.choices:
-            findings.add("limit.tokens", "text", f"at most {cap} tokens", f"{words} words")
+            findings.add(rules.LIMIT_TOKENS, "text", f"at most {cap} tokens", f"{words} words")
         return False
     if usage.input == 0 and any(turn.text for turn in prompt.turns):
-        findings.once("usage.zero", "input tokens", "a count above 0", "0")
+        findings.once(rules.USAGE_ZERO, "input tokens", "a count above 0", "0")
     elif usage.output == 0 and (words or reply.calls) and reply.first.finish != "filter":
-        findings.once("usage.zero", "output tokens", "a count above 0", "0")
-    elif usage.output * 2 < words and not findings.has("text.repeated", "usage.falls"):
-        findings.add("usage.implausible", "output tokens", f"about {words} or more, as the text has", str(usage.output))
+        findings.once(rules.USAGE_ZERO, "output tokens", "a count above 0", "0")
+    elif usage.output * 2 < words and not findings.has(rules.TEXT_REPEATED, rules.USAGE_FALLS):
+        findings.add(
+            rules.USAGE_IMPLAUSIBLE, "output tokens", f"about {words} or more, as the text has", str(usage.output)
+        )
     elif 0 < usage.input < (asked := _prompt_words(prompt)) * (0.9 if asked > 200 else 0.5):
         findings.add(
-            "usage.implausible", "input tokens", f"{asked} or more, unless the prompt was cut", str(usage.input)
+            rules.USAGE_IMPLAUSIBLE, "input tokens", f"{asked} or more, unless the prompt was cut", str(usage.input)
         )
     elif reply.token_ids and abs(len(reply.token_ids) - usage.output) > len(reply.choices):
-        findings.add("usage.implausible", "token ids", f"{usage.output}, as in usage", str(len(reply.token_ids)))
+        findings.add(rules.USAGE_IMPLAUSIBLE, "token ids", f"{usage.output}, as in usage", str(len(reply.token_ids)))
     if usage.cached > usage.input > 0:
-        findings.add("usage.parts", "cached tokens", f"at most the {usage.input} of input", str(usage.cached))
+        findings.add(rules.USAGE_PARTS, "cached tokens", f"at most the {usage.input} of input", str(usage.cached))
     if usage.reasoning > usage.output:
-        findings.add("usage.parts", "reasoning tokens", f"at most the {usage.output} of output", str(usage.reasoning))
+        findings.add(
+            rules.USAGE_PARTS, "reasoning tokens", f"at most the {usage.output} of output", str(usage.reasoning)
+        )
     if not cap or prompt.server_tools:
         return False
     if usage.output - (0 if prompt.limit_counts_reasoning else usage.reasoning) > cap * prompt.choices:
-        findings.add("limit.tokens", "output tokens", f"at most {cap * prompt.choices}", str(usage.output))
+        findings.add(rules.LIMIT_TOKENS, "output tokens", f"at most {cap * prompt.choices}", str(usage.output))
     return usage.output >= cap * prompt.choices
 
 
 def _check_ending(prompt: Prompt, reply: Reply, spent: bool, findings: Findings) -> None:
     choice, usage, cap = reply.first, reply.usage, prompt.max_tokens
-    if usage is None or usage.output <= 0 or findings.has("limit.tokens", "usage.implausible", "usage.falls"):
+    if (
+        usage is None
+        or usage.output <= 0
+        or findings.has(rules.LIMIT_TOKENS, rules.USAGE_IMPLAUSIBLE, rules.USAGE_FALLS)
+    ):
         return
     if choice.finish == "stop" and usage.output == cap and spent and not choice.stop_sequence and not choice.calls:
-        findings.add("finish.cap-unreported", "finish reason", f"a cut at {cap} tokens", "a natural end")
+        findings.add(rules.FINISH_CAP_UNREPORTED, "finish reason", f"a cut at {cap} tokens", "a natural end")
     elif (
         choice.finish == "length" and cap and usage.output < cap // 2 and usage.input + usage.output < _SMALLEST_CONTEXT
     ):
-        findings.add("finish.cap-unreached", "finish reason", f"a cut at {cap} tokens", f"a cut at {usage.output}")
+        findings.add(rules.FINISH_CAP_UNREACHED, "finish reason", f"a cut at {cap} tokens", f"a cut at {usage.output}")
 
 
 def _check_substance(prompt: Prompt, choice: Choice, spent: bool, findings: Findings) -> None:
     if len(choice.text) > 20 and choice.text.strip() == choice.reasoning.strip():
-        findings.add("text.repeated", "reasoning", "an answer of its own", f"the reasoning again: {quote(choice.text)}")
+        findings.add(
+            rules.TEXT_REPEATED, "reasoning", "an answer of its own", f"the reasoning again: {quote(choice.text)}"
+        )
     empty = not (choice.text or choice.calls or choice.refusal or prompt.stop or prompt.server_tools)
     if empty and choice.finish == "stop" and not spent and all(f.level == "should" for f in findings.settled()):
-        findings.add("text.empty", "text", "an answer", "only reasoning" if choice.reasoning else "nothing")
+        findings.add(rules.TEXT_EMPTY, "text", "an answer", "only reasoning" if choice.reasoning else "nothing")
 
 
 def _check_stop(prompt: Prompt, choice: Choice, findings: Findings) -> None:
@@ -116,40 +131,40 @@ def _check_stop(prompt: Prompt, choice: Choice, findings: Findings) -> None:
     for stop in filter(None, prompt.stop):
         if (at := text.find(stop)) >= 0:
             kept = choice.stop_sequence == stop and at + len(stop) == len(text)
-            findings.once("limit.stop-kept" if kept else "limit.stop", "text", f"no {quote(stop)}", quote(text))
+            findings.once(rules.LIMIT_STOP_KEPT if kept else rules.LIMIT_STOP, "text", f"no {quote(stop)}", quote(text))
 
 
 def _check_json(prompt: Prompt, choice: Choice, spent: bool, findings: Findings) -> None:
-    if not prompt.json or choice.calls or findings.has("text.markup"):
+    if not prompt.json or choice.calls or findings.has(rules.TEXT_MARKUP):
         return
     try:
         value = parse_json(choice.text)
     except ValueError:
         cut = spent or choice.finish != "stop" or prompt.stop
         if not cut or not _JSON_START.match(choice.text):
-            findings.add("json.syntax", "text", "JSON", quote(choice.text))
+            findings.add(rules.JSON_SYNTAX, "text", "JSON", quote(choice.text))
         return
     finished = choice.finish == "stop" or isinstance(value, dict | list)  # nothing can follow a closing bracket
     if prompt.schema is not None and finished and (error := validation_error(value, prompt.schema)):
         promised = prompt.strict and choice.finish != "other"  # Messages has a reason that says it could not keep to it
-        findings.add("json.strict-schema" if promised else "json.schema", "text", "a fit to the schema", error)
+        findings.add(rules.JSON_STRICT_SCHEMA if promised else rules.JSON_SCHEMA, "text", "a fit to the schema", error)
 
 
 def _check_logprobs(prompt: Prompt, choice: Choice, findings: Findings) -> None:
     if prompt.logprobs is None or not choice.text.strip():
         return
     if not choice.logprobs:
-        findings.add("logprobs.missing", "logprobs", "one for each token", "none")
+        findings.add(rules.LOGPROBS_MISSING, "logprobs", "one for each token", "none")
     elif wrong := next((entry for entry in choice.logprobs if entry.logprob > 1e-4), None):
-        findings.add("logprobs.values", "logprob", "at most 0", f"{wrong.logprob} for {quote(wrong.token)}")
+        findings.add(rules.LOGPROBS_VALUES, "logprob", "at most 0", f"{wrong.logprob} for {quote(wrong.token)}")
     elif not _spells(choice, _generated(prompt, choice)):
         tokens = quote([entry.token for entry in choice.logprobs])
-        findings.add("logprobs.values", "tokens", f"all those of {quote(choice.text)}", tokens)
+        findings.add(rules.LOGPROBS_VALUES, "tokens", f"all those of {quote(choice.text)}", tokens)
     else:
         most = max(entry.alternatives for entry in choice.logprobs)
         # Completions adds the chosen token to the alternatives.
         if not prompt.logprobs <= most <= prompt.logprobs + 1:
-            findings.add("logprobs.values", "alternatives", str(prompt.logprobs), str(most))
+            findings.add(rules.LOGPROBS_VALUES, "alternatives", str(prompt.logprobs), str(most))
 
 
 def _spells(choice: Choice, text: str) -> bool:

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Struct
 
+from llmaccept.wire import rules
 from llmaccept.wire.api import ApiError, Vendor
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json
@@ -48,9 +49,9 @@ def _encode_error(error: ApiError) -> Json:
 def check_error(status: int, body: Json, findings: Findings) -> None:
     kind = body["error"].get("type")
     if body.get("type") != "error":
-        findings.add("error.detail", "type", '"error"', quote(body["type"]) if "type" in body else "nothing")
+        findings.add(rules.ERROR_DETAIL, "type", '"error"', quote(body["type"]) if "type" in body else "nothing")
     elif kind not in ERROR_TYPES.values() or kind != ERROR_TYPES.get(status, kind):
-        findings.add("error.detail", "error.type", ERROR_TYPES.get(status, "one of the API's types"), quote(kind))
+        findings.add(rules.ERROR_DETAIL, "error.type", ERROR_TYPES.get(status, "one of the API's types"), quote(kind))
 
 
 def _encode_model(name: str, _context_size: int) -> Json:

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from msgspec import Meta, Struct
 
+from llmaccept.wire import rules
 from llmaccept.wire.api import ApiError, EmbeddingRequest, Embeddings, Vendor
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json, Request
@@ -89,9 +90,9 @@ def check_error(status: int, body: Json, findings: Findings) -> None:
     code, name = body["error"].get("code"), body["error"].get("status")
     allowed = STATUSES.get(status) or [name for names in STATUSES.values() for name in names]
     if code != status:
-        findings.add("error.detail", "error.code", f"the number {status}", quote(code))
+        findings.add(rules.ERROR_DETAIL, "error.code", f"the number {status}", quote(code))
     elif name not in allowed:
-        findings.add("error.detail", "error.status", " or ".join(allowed[:3]), quote(name))
+        findings.add(rules.ERROR_DETAIL, "error.status", " or ".join(allowed[:3]), quote(name))
 
 
 def _decode_models(body: Json, single: bool, findings: Findings) -> list[str]:

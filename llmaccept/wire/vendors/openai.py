@@ -6,12 +6,13 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from llmaccept.wire import rules
 from llmaccept.wire.api import ApiError, EmbeddingRequest, Embeddings, Vendor
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.shape import DETAIL, Count, Name, Shape, given
 
-ERROR_DETAIL = Meta(extra={"rule": "error.detail"})
+ERROR_DETAIL = Meta(extra={"rule": rules.ERROR_DETAIL})
 UnixSeconds = Annotated[int, Meta(ge=0, le=10**11), DETAIL]
 Temperature = Annotated[float, Meta(ge=0, le=2)]
 Probability = Annotated[float, Meta(ge=0, le=1)]
@@ -117,24 +118,26 @@ def _decode_embeddings_reply(asked: EmbeddingRequest, body: Json, findings: Find
     reply = _EMBEDDINGS.fit(body, findings)
     items = sorted(reply.data, key=lambda item: item.index)
     indexes = [item.index for item in items]
-    if indexes != list(range(len(items))) and not findings.has("shape.field"):
-        findings.add("embeddings.count", "data[].index", "each index from 0, once", quote(indexes))
+    if indexes != list(range(len(items))) and not findings.has(rules.SHAPE_FIELD):
+        findings.add(rules.EMBEDDINGS_COUNT, "data[].index", "each index from 0, once", quote(indexes))
     if reply.usage.prompt_tokens == 0:
-        findings.add("usage.zero", "usage.prompt_tokens", "a count above 0", "0")
-    elif reply.usage.total_tokens < reply.usage.prompt_tokens and not findings.has("shape.field"):
-        findings.add("usage.sum", "usage.total_tokens", str(reply.usage.prompt_tokens), str(reply.usage.total_tokens))
+        findings.add(rules.USAGE_ZERO, "usage.prompt_tokens", "a count above 0", "0")
+    elif reply.usage.total_tokens < reply.usage.prompt_tokens and not findings.has(rules.SHAPE_FIELD):
+        findings.add(
+            rules.USAGE_SUM, "usage.total_tokens", str(reply.usage.prompt_tokens), str(reply.usage.total_tokens)
+        )
     return [_vector(item.embedding, asked.base64, findings) for item in items]
 
 
 def _vector(value: list[float] | str, as_base64: bool, findings: Findings) -> list[float]:
-    if isinstance(value, str) != as_base64 and not findings.has("shape.field"):
-        findings.add("embeddings.encoding", "data[].embedding", "base64" if as_base64 else "numbers", quote(value))
+    if isinstance(value, str) != as_base64 and not findings.has(rules.SHAPE_FIELD):
+        findings.add(rules.EMBEDDINGS_ENCODING, "data[].embedding", "base64" if as_base64 else "numbers", quote(value))
     if isinstance(value, list):
         return value
     try:
         return [number for (number,) in struct.iter_unpack("<f", base64.b64decode(value, validate=True))]
     except (ValueError, struct.error):
-        findings.add("shape.field", "data[].embedding", "32-bit floats in base64", quote(value))
+        findings.add(rules.SHAPE_FIELD, "data[].embedding", "32-bit floats in base64", quote(value))
         return []
 
 

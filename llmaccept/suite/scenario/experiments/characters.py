@@ -5,6 +5,7 @@ import json
 from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.suite.scenario.experiments.limits import defer_to
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch
+from llmaccept.wire import rules
 from llmaccept.wire.findings import quote
 
 
@@ -21,7 +22,7 @@ def _mangled(word: str) -> set[str]:
 def check_characters_kept(talk: Conversation, text: str) -> None:
     words = [word.strip(".,:;!?") for word in text.split() if not word.isascii()]
     for choice in talk.answers():
-        defer_to(talk, "text.broken-character")
+        defer_to(talk, rules.TEXT_BROKEN_CHARACTER)
         for word in words:
             if word not in choice.text and (form := next((f for f in _mangled(word) if f in choice.text), None)):
                 raise Mismatch(quote(word), quote(form))

@@ -7,6 +7,7 @@ from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.suite.scenario.experiments.lumps import held_back_ms
 from llmaccept.suite.scenario.experiments.trials import confirm
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, NotApplicable
+from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.arrivals import Arrivals
 from llmaccept.wire.timing import MS
@@ -114,7 +115,7 @@ def _check_ends_promptly(talk: Conversation, first: Analysis) -> None:
         talk.focus = analysis = next(analyses)
         least, most = analysis.timing.linger_ms
         if least > _LINGER_MS:
-            raise Mismatch("the end of the body", f"an open connection for {least:,.0f} ms more", "stream.lingers")
+            raise Mismatch("the end of the body", f"an open connection for {least:,.0f} ms more", rules.STREAM_LINGERS)
         talk.usable(analysis)
         return most <= _LINGER_MS
 

@@ -8,19 +8,21 @@ from llmaccept.errors import CannotRun
 from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Missing, expect
 from llmaccept.targets.gaps import CONTEXT, Cause, Gap
+from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.findings import quote
 from llmaccept.wire.model.prompt import Turn
+from llmaccept.wire.rules import RULES, Rule
 from llmaccept.wire.shape import ABSENT
 
 _MEANT = "text before the stop sequence"
 
 
-def defer_to(talk: Conversation, *rules: str) -> None:
+def defer_to(talk: Conversation, *wanted: Rule) -> None:
     """If one of these rules has failed the reply already, that is the cause, and this step adds none."""
     for finding in talk.focus.findings if talk.focus else ():
-        if finding.rule in rules:
-            raise Mismatch(finding.expected, finding.got, finding.rule, finding.field)
+        if (rule := RULES[finding.rule]) in wanted:
+            raise Mismatch(finding.expected, finding.got, rule, finding.field)
 
 
 def check_answer_comes_through(talk: Conversation) -> None:
@@ -28,13 +30,13 @@ def check_answer_comes_through(talk: Conversation) -> None:
         usage = talk.reply.usage
         if usage and usage.output - usage.reasoning <= 2:  # the end token, and perhaps a line break
             raise Inconclusive("the model ended without a word")
-        raise Mismatch("an answer", "nothing", "text.empty", "text")
+        raise Mismatch("an answer", "nothing", rules.TEXT_EMPTY, "text")
 
 
 def check_cut_reported(talk: Conversation) -> None:
     """An answer can end by itself on its last allowed token, but not under two different limits."""
     analysis = talk.usable(next(talk.responses()))
-    defer_to(talk, "limit.tokens", "finish.cut-call", "finish.missing", "finish.unknown")
+    defer_to(talk, rules.LIMIT_TOKENS, rules.FINISH_CUT_CALL, rules.FINISH_MISSING, rules.FINISH_UNKNOWN)
     reply, cap = analysis.reply, analysis.prompt.max_tokens or 0
     if reply.first.finish == "length":
         return
@@ -44,7 +46,7 @@ def check_cut_reported(talk: Conversation) -> None:
         if control.reply.first.finish == "length":
             return
         if usage and usage.output >= (control.prompt.max_tokens or 0):
-            raise Mismatch(f"a cut at {cap} tokens", "a natural end", "finish.cap-unreported", "finish reason")
+            raise Mismatch(f"a cut at {cap} tokens", "a natural end", rules.FINISH_CAP_UNREPORTED, "finish reason")
     raise Inconclusive("the model ended its answer before the limit")
 
 
@@ -64,7 +66,7 @@ def check_stopped(talk: Conversation) -> None:
     if _MEANT not in talk.notes:
         raise CannotRun('This step needs "I ask again with a stop sequence taken from the answer" before it.')
     choice, stop, meant = talk.choice, talk.prompt.stop[0], talk.notes[_MEANT]
-    defer_to(talk, "limit.stop", "messages.stop-reason", "finish.missing", "finish.unknown")
+    defer_to(talk, rules.LIMIT_STOP, rules.MESSAGES_STOP_REASON, rules.FINISH_MISSING, rules.FINISH_UNKNOWN)
     text = choice.text.removesuffix(stop)
     if text.strip() != meant.strip():
         leaked = text.startswith(meant) and stop.startswith(text[len(meant) :])
@@ -73,7 +75,7 @@ def check_stopped(talk: Conversation) -> None:
         raise Mismatch(f"the text up to {quote(stop)}, ending {quote(meant[-30:])}", f"one ending {quote(text[-30:])}")
     expect(choice.finish == "stop", "a stop as the finish reason", quote(choice.finish))
     if talk.api.reports_stop_sequence and choice.stop_sequence != stop:
-        raise Mismatch('the reason "stop_sequence"', "a natural end", "messages.stop-reason", "stop_sequence")
+        raise Mismatch('the reason "stop_sequence"', "a natural end", rules.MESSAGES_STOP_REASON, "stop_sequence")
 
 
 def doubt_if_turned_away(talk: Conversation, analysis: Analysis) -> None:
@@ -108,7 +110,7 @@ def input_growth(talk: Conversation) -> int:
     before, after = (talk.usable(analyses[0]) for analyses in (talk.previous, talk.latest))
     for analysis in (before, after):
         talk.focus = analysis
-        defer_to(talk, "usage.missing", "usage.zero")
+        defer_to(talk, rules.USAGE_MISSING, rules.USAGE_ZERO)
     counts = [analysis.reply.usage.input if analysis.reply.usage else ABSENT for analysis in (before, after)]
     if ABSENT in counts:
         raise Inconclusive("the server gave no token counts")

@@ -4,6 +4,7 @@ from typing import Any
 
 from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch
+from llmaccept.wire import rules
 from llmaccept.wire.findings import quote
 from llmaccept.wire.model.reply import Reply
 from llmaccept.wire.shape import ABSENT, parse_object
@@ -29,7 +30,7 @@ def compare_modes(talk: Conversation) -> None:
         # The reasons and counts of two different texts may differ too, so the first difference decides.
         if all(steady) or (steady[0] and aspect == differing[0]):
             shown = _from_first_difference(unstreamed[aspect], streamed[aspect])
-            raise Mismatch(f"{shown[0]} as when unstreamed", f"{shown[1]} when streamed", "stream.differs", aspect)
+            raise Mismatch(f"{shown[0]} as when unstreamed", f"{shown[1]} when streamed", rules.STREAM_DIFFERS, aspect)
         if aspect != "input tokens" and "input tokens" not in differing:
             break
     raise Inconclusive(f"the server does not repeat its own {differing[0]}, so the two ways cannot be compared")

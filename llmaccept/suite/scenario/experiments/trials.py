@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch
+from llmaccept.wire import rules
 
 _MOST_TRIES = 16
 _TO_FAIL = 2
@@ -17,6 +18,6 @@ def confirm(observe: Callable[[], bool], unclear: str = "the client lagged at ev
                 return
         except Mismatch as mismatch:
             mismatches += 1
-            if mismatches == _TO_FAIL or mismatch.rule == "request.refused":
+            if mismatches == _TO_FAIL or mismatch.rule == rules.REQUEST_REFUSED.id:
                 raise
     raise Inconclusive(unclear)

@@ -4,6 +4,7 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
+from llmaccept.wire import rules
 from llmaccept.wire.findings import quote
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.prompt import Call, Thought
@@ -87,7 +88,7 @@ class _ChatDraft(Draft):
 
 class ChatDecoder(ChunkDecoder):
     FINISH: ClassVar[dict[str, Finish]] = {**ChunkDecoder.FINISH, "tool_calls": "tool_calls", "function_call": "other"}
-    ID_RULE = "stream.id"
+    ID_RULE = rules.STREAM_ID
 
     def new_draft(self) -> Draft:
         return _ChatDraft()
@@ -95,12 +96,12 @@ class ChatDecoder(ChunkDecoder):
     def unstreamed(self, body: Json) -> None:
         reply = _COMPLETION.fit(body, self.findings)
         self.take_unstreamed(reply, [choice.index for choice in reply.choices])
-        readable = not self.findings.has("shape.field")
+        readable = not self.findings.has(rules.SHAPE_FIELD)
         for raw in body["choices"] if readable else ():
             for key in sorted({"content", "refusal"} - raw["message"].keys()):
-                self.findings.add("shape.detail", f"choices[].message.{key}", "a string or null", "nothing")
+                self.findings.add(rules.SHAPE_DETAIL, f"choices[].message.{key}", "a string or null", "nothing")
             if raw["message"].get("tool_calls") == []:  # which OpenAI refuses when the message is sent back
-                self.findings.add("shape.detail", "choices[].message.tool_calls", "calls, or no such field", "[]")
+                self.findings.add(rules.SHAPE_DETAIL, "choices[].message.tool_calls", "calls, or no such field", "[]")
         for item in sorted(reply.choices, key=lambda choice: choice.index):
             draft = _ChatDraft()
             for position, call in enumerate(item.message.tool_calls or ()):
@@ -110,7 +111,7 @@ class ChatDecoder(ChunkDecoder):
             if item.finish_reason:
                 self.take_finish(draft.choice, item.finish_reason)
             elif readable:
-                self.findings.add("finish.missing", "choices[].finish_reason", "a reason", "none")
+                self.findings.add(rules.FINISH_MISSING, "choices[].finish_reason", "a reason", "none")
             draft.choice.text = item.message.content or ""
             self.complete(draft)
             self.reply.choices.append(draft.choice)
@@ -133,7 +134,7 @@ class ChatDecoder(ChunkDecoder):
             if carried:
                 self.token_events.append(self.findings.event)
                 if draft.choice.finish:
-                    self.findings.once("finish.early", "choices[].delta", "nothing after the finish reason", "more")
+                    self.findings.once(rules.FINISH_EARLY, "choices[].delta", "nothing after the finish reason", "more")
             if item.finish_reason is not None:
                 self.take_finish(draft.choice, item.finish_reason)
 
@@ -146,9 +147,9 @@ class ChatDecoder(ChunkDecoder):
         """Take all but the text. Returns whether that held generated tokens."""
         if delta.role:
             if delta.role != "assistant":
-                self.findings.add("chat.role", "role", '"assistant"', quote(delta.role))
+                self.findings.add(rules.CHAT_ROLE, "role", '"assistant"', quote(delta.role))
             elif draft.role:
-                self.findings.add("chat.role-repeated", "choices[].delta.role", "it in one delta", "it again")
+                self.findings.add(rules.CHAT_ROLE_REPEATED, "choices[].delta.role", "it in one delta", "it again")
             draft.role = delta.role
         if reasoning := delta.reasoning_content or delta.reasoning:
             draft.reasoning.append(reasoning)
@@ -174,7 +175,7 @@ class ChatDecoder(ChunkDecoder):
             if not (begins_anew and parse_object("".join(call.arguments)) is not None):
                 return call
         if index != len(calls):
-            self.findings.add("tools.index", "tool_calls[].index", str(len(calls)), quote(index))
+            self.findings.add(rules.TOOLS_INDEX, "tool_calls[].index", str(len(calls)), quote(index))
             if calls and not function.name:
                 return calls[-1]
         calls.append(_CallDraft())
@@ -183,13 +184,13 @@ class ChatDecoder(ChunkDecoder):
     def _take_head(self, call: _CallDraft, id: str | None, name: str | None) -> None:
         for field, old, new in (("id", call.id, id), ("function.name", call.name, name)):
             if old and new:
-                self.findings.once("tools.head-repeated", f"tool_calls[].{field}", f"only {quote(old)}", quote(new))
+                self.findings.once(rules.TOOLS_HEAD_REPEATED, f"tool_calls[].{field}", f"only {quote(old)}", quote(new))
         call.id, call.name = call.id or id or "", call.name or name or ""
 
     def complete(self, draft: _ChatDraft) -> None:
-        choice, readable = draft.choice, not self.findings.has("shape.field")
+        choice, readable = draft.choice, not self.findings.has(rules.SHAPE_FIELD)
         if not draft.role and readable:
-            self.findings.add("chat.role", "role", '"assistant"', "none")
+            self.findings.add(rules.CHAT_ROLE, "role", '"assistant"', "none")
         if draft.reasoning:
             choice.thoughts = [Thought(self.joined(draft.reasoning, "reasoning"), form=draft.reasoning_field)]
         for call in draft.calls:
@@ -197,9 +198,9 @@ class ChatDecoder(ChunkDecoder):
                 continue
             for field, value in (("id", call.id), ("function.name", call.name)):
                 if not value and readable:
-                    self.findings.once("tools.head", f"tool_calls[].{field}", "a value", "none")
+                    self.findings.once(rules.TOOLS_HEAD, f"tool_calls[].{field}", "a value", "none")
             if call.type != "function" and readable:
-                self.findings.once("tools.head", "tool_calls[].type", '"function"', quote(call.type or None))
+                self.findings.once(rules.TOOLS_HEAD, "tool_calls[].type", '"function"', quote(call.type or None))
             choice.calls.append(Call(call.id, call.name, "".join(call.arguments)))
         self._check_finish(choice, custom_calls=len(draft.calls) > len(choice.calls))
 
@@ -207,4 +208,4 @@ class ChatDecoder(ChunkDecoder):
         if custom_calls and not choice.calls:
             choice.finish = "other"
         elif choice.calls and choice.finish == "stop" and self.prompt.tool_choice in (None, "auto"):
-            self.findings.add("finish.calls-unreported", "choices[].finish_reason", '"tool_calls"', '"stop"')
+            self.findings.add(rules.FINISH_CALLS_UNREPORTED, "choices[].finish_reason", '"tool_calls"', '"stop"')

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from llmaccept.wire import rules
 from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.model.prompt import Call, Image, Prompt, Thought, ToolChoice, Turn
@@ -122,7 +123,7 @@ def decode_request(request: Request, errors: Findings) -> Prompt:
     prompt.tools = [tool.function.tool() for tool in body.tools or () if tool.function]
     prompt.server_tools = bool(body.functions) or any(tool.type != "function" for tool in body.tools or ())
     if any(tool.type == "function" and not tool.function for tool in body.tools or ()):
-        errors.add("shape.field", "tools[].function", "an object", "nothing")
+        errors.add(rules.SHAPE_FIELD, "tools[].function", "an object", "nothing")
     if not isinstance(body.tool_choice, _Tool):
         prompt.tool_choice = body.tool_choice
     elif body.tool_choice.function:
@@ -137,7 +138,7 @@ def decode_request(request: Request, errors: Findings) -> Prompt:
 
 def _parse_turn(message: _Message, errors: Findings) -> Turn:
     if message.content is None and message.role != "assistant":
-        errors.add("shape.field", "messages[].content", "a string or a list", "nothing")
+        errors.add(rules.SHAPE_FIELD, "messages[].content", "a string or a list", "nothing")
     parts = message.content if isinstance(message.content, list) else [_Part("text", message.content or "")]
     turn = Turn("user", "".join(part.text for part in parts))
     turn.images = [Image.from_url(part.image_url.url) for part in parts if part.image_url]

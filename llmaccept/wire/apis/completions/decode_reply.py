@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
+from llmaccept.wire import rules
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.shape import DETAIL, Count, Shape
 from llmaccept.wire.vendors.choices.decode_reply import ChunkDecoder, Draft, Envelope, TokenLogprob
@@ -33,7 +34,7 @@ _COMPLETION = Shape[_Completion](_Completion)
 
 
 class CompletionsDecoder(ChunkDecoder):
-    ID_RULE = "stream.metadata"
+    ID_RULE = rules.STREAM_METADATA
 
     def new_draft(self) -> Draft:
         return Draft()
@@ -51,7 +52,7 @@ class CompletionsDecoder(ChunkDecoder):
             if item.finish_reason:
                 self.take_finish(draft.choice, item.finish_reason)
             else:
-                self.findings.add("finish.missing", "choices[].finish_reason", "a reason", "none")
+                self.findings.add(rules.FINISH_MISSING, "choices[].finish_reason", "a reason", "none")
             self.reply.choices.append(draft.choice)
 
     def event(self, name: bytes, data: bytes) -> None:
@@ -68,7 +69,7 @@ class CompletionsDecoder(ChunkDecoder):
                 self.token_events.append(self.findings.event)
                 self.first_text_event = self.first_text_event or self.findings.event
                 if draft.choice.finish:
-                    self.findings.once("finish.early", "choices[].text", "nothing after the finish reason", "more")
+                    self.findings.once(rules.FINISH_EARLY, "choices[].text", "nothing after the finish reason", "more")
             if item.finish_reason is not None:
                 self.take_finish(draft.choice, item.finish_reason)
 
@@ -81,11 +82,11 @@ class CompletionsDecoder(ChunkDecoder):
             values, tops = logprobs.token_logprobs or [], logprobs.top_logprobs or [None] * len(logprobs.tokens)
             if not len(logprobs.tokens) == len(values) == len(tops):
                 lengths = f"{len(logprobs.tokens)}, {len(values)} and {len(tops)}"
-                self.findings.add("logprobs.values", "choices[].logprobs", "lists of one length", lengths)
+                self.findings.add(rules.LOGPROBS_VALUES, "choices[].logprobs", "lists of one length", lengths)
             entries = [
                 TokenLogprob(token, value or 0.0, list(top) if isinstance(top, dict) else None)
                 for token, value, top in zip(logprobs.tokens, values, tops, strict=False)
             ]
         elif entries:
-            self.findings.add("shape.detail", "choices[].logprobs.tokens", "a list", "Chat's layout")
+            self.findings.add(rules.SHAPE_DETAIL, "choices[].logprobs.tokens", "a list", "Chat's layout")
         self.take_logprobs(draft.choice, entries, has_ids=bool(item.token_ids))

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar
 
 from msgspec import Struct
 
+from llmaccept.wire import rules
 from llmaccept.wire.apis.gemini.partial_arguments import PartialArgument, PartialArguments
 from llmaccept.wire.decoder import Decoder
 from llmaccept.wire.findings import Findings, quote
@@ -127,7 +128,7 @@ class GeminiDecoder(Decoder):
     def unstreamed(self, body: Json) -> None:
         self._take(_PAYLOAD.fit(body, self.findings))
         if not self.drafts and not self.blocked:
-            self.findings.once("shape.field", "candidates", "a candidate, or promptFeedback", "neither")
+            self.findings.once(rules.SHAPE_FIELD, "candidates", "a candidate, or promptFeedback", "neither")
         self._complete()
 
     def event(self, name: bytes, data: bytes) -> None:
@@ -137,7 +138,7 @@ class GeminiDecoder(Decoder):
             payload = None
         if payload is None or payload.error:
             if data.strip() == DONE:
-                self.findings.add("gemini.framing", "", "no [DONE]", "[DONE]")
+                self.findings.add(rules.GEMINI_FRAMING, "", "no [DONE]", "[DONE]")
                 return
             payload = self.decode_leniently(_PAYLOAD, name, data)
         if payload is not None:
@@ -146,16 +147,16 @@ class GeminiDecoder(Decoder):
     def _take(self, payload: Payload) -> None:
         if (payload.response is not None) != self.WRAPPED and (payload.response or payload.candidates):
             expected, got = ("the envelope", "none") if self.WRAPPED else ("no envelope", "one")
-            self.findings.add("gemini.envelope", "response", expected, got)
+            self.findings.add(rules.GEMINI_ENVELOPE, "response", expected, got)
         payload = payload.response or payload
         if payload.response_id != self.reply.id and payload.response_id:
             if self.reply.id:
-                self.findings.add("stream.metadata", "responseId", quote(self.reply.id), quote(payload.response_id))
+                self.findings.add(rules.STREAM_METADATA, "responseId", quote(self.reply.id), quote(payload.response_id))
             self.reply.id, self.reply.model = payload.response_id, payload.model_version or ""
         if counts := payload.usage_metadata:
             if self.counts and (counts.total_token_count or 0) < (self.counts.total_token_count or 0):
                 got = f"{counts.total_token_count} after {self.counts.total_token_count}"
-                self.findings.add("usage.falls", "usageMetadata.totalTokenCount", "a running total", got)
+                self.findings.add(rules.USAGE_FALLS, "usageMetadata.totalTokenCount", "a running total", got)
             self.counts = counts
         if payload.prompt_feedback and payload.prompt_feedback.block_reason:
             self.blocked = True
@@ -165,7 +166,7 @@ class GeminiDecoder(Decoder):
 
     def _draft(self, index: int) -> _Draft:
         if index >= self.prompt.choices:
-            self.findings.add("choice.index", "candidates[].index", f"0 to {self.prompt.choices - 1}", str(index))
+            self.findings.add(rules.CHOICE_INDEX, "candidates[].index", f"0 to {self.prompt.choices - 1}", str(index))
             index = 0
         return self.drafts.setdefault(index, _Draft(Choice()))
 
@@ -173,7 +174,7 @@ class GeminiDecoder(Decoder):
         choice, content = draft.choice, candidate.content
         if content:
             if content.role != "model" and content.role:
-                self.findings.add("shape.field", "candidates[].content.role", '"model"', quote(content.role))
+                self.findings.add(rules.SHAPE_FIELD, "candidates[].content.role", '"model"', quote(content.role))
             for part in content.parts or ():
                 self._take_part(draft, part)
         if result := candidate.logprobs_result:
@@ -184,14 +185,14 @@ class GeminiDecoder(Decoder):
             choice.finish = self.finish(candidate.finish_reason, "candidates[].finishReason")
             self.last_event = self.findings.event
             if candidate.finish_reason in _FAILED:
-                self.findings.add("finish.failed", "candidates[].finishReason", "an end", candidate.finish_reason)
+                self.findings.add(rules.FINISH_FAILED, "candidates[].finishReason", "an end", candidate.finish_reason)
 
     def _take_part(self, draft: _Draft, part: _Part) -> None:
         choice, signature, call = draft.choice, part.thought_signature, part.function_call
         if part.text or call:
             self.token_events.append(self.findings.event)
             if choice.finish:
-                self.findings.add("finish.early", "candidates[].content", "nothing after the finish reason", "more")
+                self.findings.add(rules.FINISH_EARLY, "candidates[].content", "nothing after the finish reason", "more")
         if part.text:
             (draft.reasoning if part.thought else draft.text).append(part.text)
             if not self.first_text_event and not part.thought:
@@ -200,7 +201,7 @@ class GeminiDecoder(Decoder):
             self._take_call(draft, call, signature or "")
         if signature:
             if not _BASE64.fullmatch(signature):
-                self.findings.add("gemini.signature", "thoughtSignature", "base64", quote(signature))
+                self.findings.add(rules.GEMINI_SIGNATURE, "thoughtSignature", "base64", quote(signature))
             if part.thought:
                 draft.thought_signature = signature
             elif not call:
@@ -210,12 +211,14 @@ class GeminiDecoder(Decoder):
         calls, arguments = draft.choice.calls, draft.open_call
         if call.name or arguments is None:
             if not call.name:
-                self.findings.add("shape.field", f"{_CALL}.name", "a string of length at least 1", "nothing")
+                self.findings.add(rules.SHAPE_FIELD, f"{_CALL}.name", "a string of length at least 1", "nothing")
             calls.append(Call(call.id or "", call.name or "", json_text(call.args or {}), signature))
             arguments = PartialArguments(call.args or {})
         for piece in call.partial_args:
             if not arguments.add(piece):
-                self.findings.add("shape.field", f"{_CALL}.partialArgs[].jsonPath", "a path", quote(piece.json_path))
+                self.findings.add(
+                    rules.SHAPE_FIELD, f"{_CALL}.partialArgs[].jsonPath", "a path", quote(piece.json_path)
+                )
         draft.open_call = arguments if call.will_continue else None
         if not call.will_continue:
             calls[-1].arguments = arguments.text()
@@ -226,13 +229,15 @@ class GeminiDecoder(Decoder):
         if next(iter(payload), "") == "error" and type(code) is int and 400 <= code <= 599:
             check_error(code, payload, self.findings)
         else:
-            self.findings.add("error.in-stream", "error", "the first key, with a code from 400 to 599", quote(payload))
+            self.findings.add(
+                rules.ERROR_IN_STREAM, "error", "the first key, with a code from 400 to 599", quote(payload)
+            )
 
     def end(self) -> None:
         finished = sum(draft.choice.finish is not None for draft in self.drafts.values())
         ended = finished == len(self.drafts) > 0 and (finished == self.prompt.choices or self.counts)
         if not ended and not self.blocked and self.reply.error is None:
-            self.findings.add("stream.cut", "", "a finishReason", "the end of the body")
+            self.findings.add(rules.STREAM_CUT, "", "a finishReason", "the end of the body")
         self._complete()
 
     def _complete(self) -> None:
@@ -246,7 +251,7 @@ class GeminiDecoder(Decoder):
             if choice.finish == "stop" and choice.calls:
                 choice.finish = "tool_calls"
             elif choice.finish is None and self.reply.error is None:
-                self.findings.add("finish.missing", "candidates[].finishReason", "a reason", "none")
+                self.findings.add(rules.FINISH_MISSING, "candidates[].finishReason", "a reason", "none")
             self.reply.choices.append(choice)
         if self.blocked and not self.drafts:
             self.reply.choices = [Choice(finish="filter")]
@@ -256,8 +261,8 @@ class GeminiDecoder(Decoder):
     def _take_usage(self) -> None:
         counts = self.counts
         if counts is None or counts == _Counts():
-            if not self.blocked and not self.findings.has("shape.field"):
-                self.findings.add("usage.missing", "usageMetadata", "the token counts", "none")
+            if not self.blocked and not self.findings.has(rules.SHAPE_FIELD):
+                self.findings.add(rules.USAGE_MISSING, "usageMetadata", "the token counts", "none")
             return
         prompt, answer = counts.prompt_token_count or 0, counts.candidates_token_count or 0
         thoughts, tools = counts.thoughts_token_count or 0, counts.tool_use_prompt_token_count or 0

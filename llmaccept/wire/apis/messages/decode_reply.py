@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from msgspec import Struct, structs
 
+from llmaccept.wire import rules
 from llmaccept.wire.apis.messages import shapes
 from llmaccept.wire.apis.messages.shapes import DELTA_OF, EVENT, EVENT_NAMES, MESSAGE, Block, BlockDelta
 from llmaccept.wire.decoder import Decoder
@@ -52,7 +53,7 @@ class MessagesDecoder(Decoder):
         self.drafts = [_Draft(block, None) for block in message.content]
         for block in message.content:
             if isinstance(block, shapes.ToolUse) and block.input is None:
-                self.findings.once("shape.field", "content[].input", "an object", "nothing")
+                self.findings.once(rules.SHAPE_FIELD, "content[].input", "an object", "nothing")
         self._complete(message)
 
     def event(self, name: bytes, data: bytes) -> None:
@@ -63,7 +64,9 @@ class MessagesDecoder(Decoder):
             if event is None:
                 return
         if name != EVENT_NAMES[type(event)] and not isinstance(event, shapes.Ping):
-            self.findings.add("messages.event-name", "event", EVENT_NAMES[type(event)].decode(), quote(name or None))
+            self.findings.add(
+                rules.MESSAGES_EVENT_NAME, "event", EVENT_NAMES[type(event)].decode(), quote(name or None)
+            )
         if type(event) is not BlockDelta:
             self._take_event(event)
             return
@@ -78,7 +81,7 @@ class MessagesDecoder(Decoder):
 
     def _unusual_event(self, name: bytes, data: bytes) -> shapes.AnyEvent | None:
         if data.strip() == DONE:
-            self.findings.add("stream.done-marker", "", "no [DONE] on this API", "[DONE]")
+            self.findings.add(rules.STREAM_DONE_MARKER, "", "no [DONE] on this API", "[DONE]")
             return None
         if name == b"ping":
             return None
@@ -86,7 +89,7 @@ class MessagesDecoder(Decoder):
         if not isinstance(event, Unknown):
             return event
         if event.type:
-            self.findings.add("shape.unknown-event", "type", "an event of this API", quote(event.type))
+            self.findings.add(rules.SHAPE_UNKNOWN_EVENT, "type", "an event of this API", quote(event.type))
         return None
 
     def _odd_delta(self, draft: _Draft | None, event: BlockDelta) -> _Draft | None:
@@ -94,7 +97,7 @@ class MessagesDecoder(Decoder):
         delta = event.delta
         self._check_order(event)
         if isinstance(delta, Unknown) and delta.type not in shapes.OTHER_DELTAS:
-            self.findings.add("shape.unknown-event", "delta.type", "a delta of this API", quote(delta.type))
+            self.findings.add(rules.SHAPE_UNKNOWN_EVENT, "delta.type", "a delta of this API", quote(delta.type))
         if isinstance(delta, Unknown) or (draft and isinstance(draft.block, Unknown)):
             return None
         if draft is None:
@@ -105,25 +108,25 @@ class MessagesDecoder(Decoder):
             self._report_block("a block that is still open", event.index)
         if isinstance(draft.block, shapes.Thinking) and not isinstance(delta, shapes.TextDelta | shapes.InputDelta):
             if draft.signature:
-                self.findings.add("messages.signature", "delta", "nothing after the signature", quote(delta.text))
+                self.findings.add(rules.MESSAGES_SIGNATURE, "delta", "nothing after the signature", quote(delta.text))
             if isinstance(delta, shapes.SignatureDelta):
                 draft.signature, draft.takes = delta.text, None
                 return None
         if type(delta) is DELTA_OF.get(type(draft.block)):
             return draft
         kinds = (str(struct.__struct_config__.tag) for struct in (draft.block, delta))
-        self.findings.add("messages.delta-type", "delta.type", f"a delta for a {next(kinds)} block", next(kinds))
+        self.findings.add(rules.MESSAGES_DELTA_TYPE, "delta.type", f"a delta for a {next(kinds)} block", next(kinds))
         return None
 
     def _check_order(self, event: shapes.AnyEvent) -> None:
         name = EVENT_NAMES[type(event)].decode()
         if self.last_event:
-            self.findings.add("stream.after-end", "type", "nothing after message_stop", name)
+            self.findings.add(rules.STREAM_AFTER_END, "type", "nothing after message_stop", name)
         elif isinstance(event, shapes.MessageStart) == self.started:
             expected = "one message_start" if self.started else "message_start first"
-            self.findings.once("messages.order", "type", expected, name)
+            self.findings.once(rules.MESSAGES_ORDER, "type", expected, name)
         elif self.ending and self.ending.stop_reason and isinstance(event, shapes.BlockStart | BlockDelta):
-            self.findings.once("messages.order", "type", "no content after the stop reason", name)
+            self.findings.once(rules.MESSAGES_ORDER, "type", "no content after the stop reason", name)
         self.started = True
 
     def _take_event(self, event: shapes.AnyEvent) -> None:
@@ -134,7 +137,7 @@ class MessagesDecoder(Decoder):
             case shapes.MessageStart(message):
                 self._take_message(message)
                 if message.content:
-                    self.findings.once("messages.order", "message.content", "[]", "blocks")
+                    self.findings.once(rules.MESSAGES_ORDER, "message.content", "[]", "blocks")
             case shapes.BlockStart(index, block):
                 self._start_block(index, block)
             case shapes.BlockStop(index):
@@ -145,7 +148,7 @@ class MessagesDecoder(Decoder):
             case shapes.MessageDelta(ending, usage):
                 if self.ending and 0 <= usage.output_tokens < self.counts.get("output_tokens", 0):
                     got = f"{usage.output_tokens} after {self.counts['output_tokens']}"
-                    self.findings.add("usage.falls", "usage.output_tokens", "a running total", got)
+                    self.findings.add(rules.USAGE_FALLS, "usage.output_tokens", "a running total", got)
                 self.ending = ending
                 self._take_counts(usage)
             case shapes.MessageStop():
@@ -155,11 +158,13 @@ class MessagesDecoder(Decoder):
         if index != len(self.drafts):
             self._report_block(f"the next index, {len(self.drafts)}", index)
         elif self.drafts and self.drafts[-1].open:
-            self.findings.add("messages.block-overlap", "index", f"block {index - 1} to stop", f"the start of {index}")
+            self.findings.add(
+                rules.MESSAGES_BLOCK_OVERLAP, "index", f"block {index - 1} to stop", f"the start of {index}"
+            )
         if isinstance(block, shapes.ToolUse) and block.input is None:
-            self.findings.add("shape.detail", "content_block.input", "{}", "nothing")
+            self.findings.add(rules.SHAPE_DETAIL, "content_block.input", "{}", "nothing")
         elif filled := getattr(block, "input", None) or getattr(block, "text", None):
-            self.findings.add("shape.detail", "content_block", "an empty block, as deltas fill it", quote(filled))
+            self.findings.add(rules.SHAPE_DETAIL, "content_block", "an empty block, as deltas fill it", quote(filled))
         self._open(index, block)
 
     def _open(self, index: int, block: Block | Unknown) -> _Draft:
@@ -169,7 +174,7 @@ class MessagesDecoder(Decoder):
 
     def _report_block(self, expected: str, index: int) -> None:
         if index != ABSENT:
-            self.findings.once("messages.block", "index", expected, str(index))
+            self.findings.once(rules.MESSAGES_BLOCK, "index", expected, str(index))
 
     def _take_message(self, message: shapes.Message) -> None:
         self.reply.id, self.reply.model = message.id, message.model
@@ -184,16 +189,18 @@ class MessagesDecoder(Decoder):
         if name == b"error" and isinstance(payload.get("error"), dict):
             check_error(0, payload, self.findings)
         else:
-            self.findings.add("error.in-stream", "event", 'an event named "error" with an error object', quote(payload))
+            self.findings.add(
+                rules.ERROR_IN_STREAM, "event", 'an event named "error" with an error object', quote(payload)
+            )
 
     def end(self) -> None:
         if self.reply.error is None:
             if not self.last_event and not (self.ending and self.ending.stop_reason):
-                self.findings.add("stream.cut", "", "message_delta and message_stop", "the end of the body")
+                self.findings.add(rules.STREAM_CUT, "", "message_delta and message_stop", "the end of the body")
             elif not self.last_event:
-                self.findings.once("messages.order", "type", "message_stop", "the end of the body")
+                self.findings.once(rules.MESSAGES_ORDER, "type", "message_stop", "the end of the body")
             if any(draft.open for draft in self.drafts):
-                self.findings.once("messages.block", "", "content_block_stop for each block", "a block left open")
+                self.findings.once(rules.MESSAGES_BLOCK, "", "content_block_stop for each block", "a block left open")
         if self.ending is None:
             self.counts.pop("output_tokens", None)
         self._complete(self.ending or shapes.Ending())
@@ -213,7 +220,7 @@ class MessagesDecoder(Decoder):
             choice.finish = self.finish(ending.stop_reason, "stop_reason")
             self._check_reason(choice, ending)
         elif self.reply.error is None:
-            self.findings.add("finish.missing", "stop_reason", "a reason", "none")
+            self.findings.add(rules.FINISH_MISSING, "stop_reason", "a reason", "none")
 
     def _take_block(self, choice: Choice, draft: _Draft, cut: bool) -> None:
         match draft.block:
@@ -222,23 +229,23 @@ class MessagesDecoder(Decoder):
                 if (
                     not (text or draft.pieces or cut)
                     and len(self.drafts) > 1
-                    and not self.findings.has("messages.block")
+                    and not self.findings.has(rules.MESSAGES_BLOCK)
                 ):
-                    self.findings.add("text.empty", "content[]", "text in each text block", "an empty one")
+                    self.findings.add(rules.TEXT_EMPTY, "content[]", "text in each text block", "an empty one")
             case Unknown(kind):
                 self.unknown_kind(kind, shapes.OTHER_BLOCKS, "content[].type", "a block")
             case shapes.ToolUse(id, name, arguments):
                 if not re.fullmatch(r"[\w-]*", id, re.ASCII):
-                    self.findings.add("shape.detail", "content[].id", 'letters, digits, "_" and "-"', quote(id))
+                    self.findings.add(rules.SHAPE_DETAIL, "content[].id", 'letters, digits, "_" and "-"', quote(id))
                 choice.calls.append(Call(id, name, "".join(draft.pieces) or json_text(arguments or {})))
             case shapes.Redacted(data):
                 choice.thoughts.append(Thought("", data, form="redacted"))
             case shapes.Thinking(text, opening_signature):
                 signature = opening_signature if draft.signature is None else draft.signature
                 if signature is None and not cut:
-                    self.findings.add("messages.signature", "signature", "a string", "none")
+                    self.findings.add(rules.MESSAGES_SIGNATURE, "signature", "a string", "none")
                 elif opening_signature is None:
-                    self.findings.add("shape.detail", "content_block.signature", "a string", "nothing")
+                    self.findings.add(rules.SHAPE_DETAIL, "content_block.signature", "a string", "nothing")
                 choice.thoughts.append(Thought(text + self.joined(draft.pieces, "reasoning"), signature or ""))
 
     def _check_reason(self, choice: Choice, ending: shapes.Ending) -> None:
@@ -246,8 +253,8 @@ class MessagesDecoder(Decoder):
         if reason == "stop_sequence":
             choice.stop_sequence = matched
             if matched not in self.prompt.stop:
-                self.findings.add("messages.stop-reason", "stop_sequence", quote(self.prompt.stop), quote(matched))
+                self.findings.add(rules.MESSAGES_STOP_REASON, "stop_sequence", quote(self.prompt.stop), quote(matched))
         elif reason == "end_turn" and choice.calls:
-            self.findings.add("messages.stop-reason", "stop_reason", '"tool_use"', '"end_turn"')
+            self.findings.add(rules.MESSAGES_STOP_REASON, "stop_reason", '"tool_use"', '"end_turn"')
         elif reason == "end_turn" and matched:
-            self.findings.add("messages.stop-reason", "stop_sequence", 'the reason "stop_sequence"', '"end_turn"')
+            self.findings.add(rules.MESSAGES_STOP_REASON, "stop_sequence", 'the reason "stop_sequence"', '"end_turn"')

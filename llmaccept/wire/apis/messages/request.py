@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from llmaccept.wire import rules
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.model.prompt import Call, Image, Prompt, Thought, Tool, ToolChoice, Turn
@@ -184,17 +185,19 @@ def _check_demands(request: Request, body: _Body, errors: Findings) -> None:
     """What Anthropic demands beyond the types."""
     version = request.header("anthropic-version")
     if version not in (OLD_VERSION, NEW_VERSION):
-        errors.add("shape.detail", "anthropic-version", f"{OLD_VERSION} or {NEW_VERSION}", quote(version))
+        errors.add(rules.SHAPE_DETAIL, "anthropic-version", f"{OLD_VERSION} or {NEW_VERSION}", quote(version))
     elif version == NEW_VERSION and (sampling := request.body.keys() & {"temperature", "top_p", "top_k"}):
-        errors.add("shape.field", min(sampling), f"nothing under version {NEW_VERSION}", "a value")
+        errors.add(rules.SHAPE_FIELD, min(sampling), f"nothing under version {NEW_VERSION}", "a value")
     if "count_tokens" in request.path:
         return
     if body.max_tokens is None:
-        errors.add("shape.field", "max_tokens", "an integer", "nothing")
+        errors.add(rules.SHAPE_FIELD, "max_tokens", "an integer", "nothing")
     elif body.thinking and body.thinking.type == "enabled":
         budget = body.thinking.budget_tokens
         if not MIN_THINKING <= budget < body.max_tokens:
-            errors.add("shape.field", "thinking.budget_tokens", f"from {MIN_THINKING} to below max_tokens", str(budget))
+            errors.add(
+                rules.SHAPE_FIELD, "thinking.budget_tokens", f"from {MIN_THINKING} to below max_tokens", str(budget)
+            )
 
 
 def _text(content: str | list[_Block]) -> str:
@@ -213,6 +216,6 @@ def _parse_message(message: _Message, errors: Findings) -> list[Turn]:
             turn.images.append(Image(block.source.media_type, block.source.data or block.source.url))
         elif block.type == "thinking":
             if block.signature is None:
-                errors.add("shape.field", "messages[].content[].signature", "a string", "nothing")
+                errors.add(rules.SHAPE_FIELD, "messages[].content[].signature", "a string", "nothing")
             turn.thoughts.append(Thought(block.thinking, block.signature or ""))
     return results if results and not turn.text else [*results, turn]

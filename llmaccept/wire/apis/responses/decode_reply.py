@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from llmaccept.wire import rules
 from llmaccept.wire.apis.responses import shapes
 from llmaccept.wire.apis.responses.items import Items, Lane, LaneKey, texts_of
 from llmaccept.wire.apis.responses.shapes import EVENT, EVENT_NAMES, PART_LANES, RESPONSE, Delta, Item, Response
@@ -42,10 +43,10 @@ class ResponsesDecoder(Decoder):
                 return
         kind, number = type(event), event.sequence_number
         if name != EVENT_NAMES[kind]:
-            self.findings.add("responses.event-name", "event", EVENT_NAMES[kind].decode(), quote(name or None))
+            self.findings.add(rules.RESPONSES_EVENT_NAME, "event", EVENT_NAMES[kind].decode(), quote(name or None))
         if number is None or number <= self.sequence:
             got = "nothing" if number is None else f"{number} after {self.sequence}"
-            self.findings.add("responses.sequence", "sequence_number", "a rising number", got)
+            self.findings.add(rules.RESPONSES_SEQUENCE, "sequence_number", "a rising number", got)
         else:
             self.sequence = number
         if not isinstance(event, Delta):
@@ -72,26 +73,26 @@ class ResponsesDecoder(Decoder):
         if not isinstance(event, Unknown):
             return event
         if event.type and not re.fullmatch(shapes.OTHER_EVENTS, event.type):
-            self.findings.add("shape.unknown-event", "type", "an event of this API", quote(event.type))
+            self.findings.add(rules.SHAPE_UNKNOWN_EVENT, "type", "an event of this API", quote(event.type))
         return None
 
     def _check_order(self, kind: type, name: str) -> None:
         if (kind is shapes.Created) == bool(self.seen):
             expected = "one response.created" if self.seen else "response.created first"
-            self.findings.add("responses.order", "type", expected, name)
+            self.findings.add(rules.RESPONSES_ORDER, "type", expected, name)
         elif self.last_event:
-            self.findings.add("stream.after-end", "type", "nothing after the last event", name)
+            self.findings.add(rules.STREAM_AFTER_END, "type", "nothing after the last event", name)
         self.seen.add(kind)
 
     def _enter_lane(self, event: Delta, address: tuple[Any, ...]) -> None:
         self._check_order(type(event), EVENT_NAMES[type(event)].decode())
         self.lane, self.lane_address = self.items.lane(event, event.LANE), address
         if self.lane.done:
-            self.findings.once("responses.deltas", "delta", "none after the .done event", quote(event.delta))
+            self.findings.once(rules.RESPONSES_DELTAS, "delta", "none after the .done event", quote(event.delta))
         if event.LANE == "text":
             self.first_text_event = self.first_text_event or self.findings.event
             if event.logprobs is None:
-                self.findings.add("shape.detail", "logprobs", "a list", "nothing")
+                self.findings.add(rules.SHAPE_DETAIL, "logprobs", "a list", "nothing")
 
     def _take_event(self, event: shapes.StreamEvent) -> None:
         self._check_order(type(event), EVENT_NAMES[type(event)].decode())
@@ -118,24 +119,24 @@ class ResponsesDecoder(Decoder):
     def _take_lifecycle(self, event: shapes.Lifecycle) -> None:
         response = event.response
         if self.reply.id and response.id and response.id != self.reply.id:
-            self.findings.add("stream.id", "response.id", quote(self.reply.id), quote(response.id))
+            self.findings.add(rules.STREAM_ID, "response.id", quote(self.reply.id), quote(response.id))
         self.reply.id = response.id or self.reply.id
         if not isinstance(event, shapes.Terminal):
             if response.status in _FINAL_STATUSES:
-                self.findings.once("responses.status", "response.status", '"in_progress"', quote(response.status))
+                self.findings.once(rules.RESPONSES_STATUS, "response.status", '"in_progress"', quote(response.status))
         elif self.final is None:
             self.final, self.last_event = response, self.findings.event
             if response.status and response.status != event.STATUS:
                 expected, got = quote(event.STATUS), quote(response.status)
                 if response.status in _FINAL_STATUSES:
                     expected, got = f"{got} to come in response.{response.status}", f"it in response.{event.STATUS}"
-                self.findings.add("responses.status", "response.status", expected, got)
+                self.findings.add(rules.RESPONSES_STATUS, "response.status", expected, got)
             if response.status != "failed":
                 self.items.compare_final(response.output, completed=response.status == "completed")
 
     def stream_error(self, name: bytes, payload: Json) -> None:
         if payload.get("type") != "error":
-            self.findings.add("error.in-stream", "type", '"error", or response.failed', quote(payload))
+            self.findings.add(rules.ERROR_IN_STREAM, "type", '"error", or response.failed', quote(payload))
 
     def end(self) -> None:
         items = [
@@ -145,13 +146,13 @@ class ResponsesDecoder(Decoder):
         if self.final is not None:
             self._take_response(self.final, items or [(item, texts_of(item)) for item in self.final.output])
             if shapes.InProgress not in self.seen and self.final.status != "failed":
-                self.findings.add("responses.event-missing", "response.in_progress", "the event", "none")
+                self.findings.add(rules.RESPONSES_EVENT_MISSING, "response.in_progress", "the event", "none")
             return
         self.reply.choices = [_choice(items)]
         if self.reply.error is None:
-            self.findings.add("stream.cut", "", "response.completed, incomplete or failed", "the end of the body")
+            self.findings.add(rules.STREAM_CUT, "", "response.completed, incomplete or failed", "the end of the body")
         else:
-            self.findings.add("responses.event-missing", "response.failed", "it after the error", "none")
+            self.findings.add(rules.RESPONSES_EVENT_MISSING, "response.failed", "it after the error", "none")
 
     def _text(self, key: LaneKey, lane: Lane) -> str:
         return self.joined(lane.pieces, key[0])
@@ -164,8 +165,8 @@ class ResponsesDecoder(Decoder):
             self.check_total("usage.total_tokens", usage.total_tokens, usage.input_tokens, usage.output_tokens)
             cached, reasoning = usage.input_tokens_details.cached_tokens, usage.output_tokens_details.reasoning_tokens
             reply.usage = Usage(usage.input_tokens, usage.output_tokens, max(0, cached), max(0, reasoning))
-        elif response.status in ("completed", "incomplete") and not self.findings.has("shape.field"):
-            self.findings.add("usage.missing", "usage", "the token counts", "none")
+        elif response.status in ("completed", "incomplete") and not self.findings.has(rules.SHAPE_FIELD):
+            self.findings.add(rules.USAGE_MISSING, "usage", "the token counts", "none")
         choice.finish = self._finish(response, choice)
         self._check_item_statuses(response)
         for item in response.output:
@@ -173,7 +174,7 @@ class ResponsesDecoder(Decoder):
                 self.unknown_kind(item.type, shapes.OTHER_ITEMS, "output[].type", "an item")
             for part in item.content if isinstance(item, shapes.Message) else ():
                 if isinstance(part, Unknown) and part.type:
-                    self.findings.add("shape.field", "output[].content[].type", '"output_text"', quote(part.type))
+                    self.findings.add(rules.SHAPE_FIELD, "output[].content[].type", '"output_text"', quote(part.type))
 
     def _finish(self, response: Response, choice: Choice) -> Finish:
         reason = response.incomplete_details.reason if response.incomplete_details else None
@@ -181,16 +182,16 @@ class ResponsesDecoder(Decoder):
             self.reply.error = response.error.message if response.error else "the response failed"
             if response.status != "failed" or not response.error:
                 got = f"{response.status} with {'an' if response.error else 'no'} error"
-                self.findings.once("responses.status", "error", "an error if and only if it failed", got)
+                self.findings.once(rules.RESPONSES_STATUS, "error", "an error if and only if it failed", got)
         elif response.status == "incomplete":
             if reason is None:
-                self.findings.once("responses.status", "incomplete_details.reason", "a reason", "none")
+                self.findings.once(rules.RESPONSES_STATUS, "incomplete_details.reason", "a reason", "none")
             return _CUTS.get(reason or "max_output_tokens", "other")
         elif reason:
-            self.findings.once("responses.status", "status", f'"incomplete", for {reason}', quote(response.status))
+            self.findings.once(rules.RESPONSES_STATUS, "status", f'"incomplete", for {reason}', quote(response.status))
             return _CUTS.get(reason, "other")
         elif response.status in ("queued", "in_progress") and self.prompt.turns and not self.prompt.background:
-            self.findings.once("responses.status", "status", "a final status", quote(response.status))
+            self.findings.once(rules.RESPONSES_STATUS, "status", "a final status", quote(response.status))
         elif response.status == "completed":
             return "tool_calls" if choice.calls else "stop"
         return "other"
@@ -200,11 +201,11 @@ class ResponsesDecoder(Decoder):
         last = response.output[-1] if response.output else None
         cut = self.reply.first.finish == "length"
         if response.status == "completed" and {"in_progress", "incomplete"} & set(statuses):
-            self.findings.add("responses.item-status", "output[].status", '"completed"', quote(statuses))
+            self.findings.add(rules.RESPONSES_ITEM_STATUS, "output[].status", '"completed"', quote(statuses))
         elif "incomplete" in statuses[:-1]:
-            self.findings.add("responses.item-status", "output[].status", "only the last one cut", quote(statuses))
+            self.findings.add(rules.RESPONSES_ITEM_STATUS, "output[].status", "only the last one cut", quote(statuses))
         elif cut and isinstance(last, shapes.Message) and last.status in ("completed", "in_progress"):
-            self.findings.add("responses.item-status", "output[].status", '"incomplete"', quote(last.status))
+            self.findings.add(rules.RESPONSES_ITEM_STATUS, "output[].status", '"incomplete"', quote(last.status))
 
 
 def _choice(items: list[tuple[Item | Unknown, dict[LaneKey, str]]]) -> Choice:

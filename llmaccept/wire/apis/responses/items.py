@@ -2,9 +2,11 @@
 
 from msgspec import Struct
 
+from llmaccept.wire import rules
 from llmaccept.wire.apis.responses import shapes
 from llmaccept.wire.apis.responses.shapes import PART_LANES, FunctionCall, Item, LaneKind, Message, Reasoning
 from llmaccept.wire.findings import Findings, quote
+from llmaccept.wire.rules import Rule
 from llmaccept.wire.shape import Unknown
 
 LaneKey = tuple[LaneKind, int]
@@ -66,9 +68,9 @@ class Items:
         if event.output_index is None:
             self._missing("output_index")
         elif event.output_index != len(self.streamed):
-            self.findings.once("responses.item", "output_index", str(len(self.streamed)), str(event.output_index))
+            self.findings.once(rules.RESPONSES_ITEM, "output_index", str(len(self.streamed)), str(event.output_index))
         if _id(event.item) and _id(event.item) in self._by_id:
-            self.findings.once("responses.item-id", "item.id", "a new id", quote(_id(event.item)))
+            self.findings.once(rules.RESPONSES_ITEM_ID, "item.id", "a new id", quote(_id(event.item)))
         streamed = self._open(event.item, event.output_index)
         streamed.lanes = {key: Lane([text] if text else []) for key, text in texts_of(event.item).items()}
 
@@ -76,19 +78,21 @@ class Items:
         item = event.item
         streamed = self._find(event.output_index, _handle(item), item)
         if streamed.closed:
-            self.findings.once("responses.item", "output_index", "an open item", "one that was done already")
-        self._compare_identity(streamed.item, item, "responses.item-id", "item")
+            self.findings.once(rules.RESPONSES_ITEM, "output_index", "an open item", "one that was done already")
+        self._compare_identity(streamed.item, item, rules.RESPONSES_ITEM_ID, "item")
         if getattr(item, "status", None) == "in_progress":
-            self.findings.once("responses.item-status", "item.status", "a final status", '"in_progress"')
+            self.findings.once(rules.RESPONSES_ITEM_STATUS, "item.status", "a final status", '"in_progress"')
         for key, text in texts_of(item).items():
             if lane := streamed.lanes.get(key):
                 self.compare(lane, key[0], text, "item")
                 self._check_done_events(key[0], lane)
-            elif key[0] == "text" and text and not self.findings.has("responses.part", "responses.item"):
-                self.findings.once("responses.deltas", "item", "deltas for the text", f"only {quote(text)} at the end")
+            elif key[0] == "text" and text and not self.findings.has(rules.RESPONSES_PART, rules.RESPONSES_ITEM):
+                self.findings.once(
+                    rules.RESPONSES_DELTAS, "item", "deltas for the text", f"only {quote(text)} at the end"
+                )
         lost = {key for key, lane in streamed.lanes.items() if lane.pieces} - texts_of(item).keys()
-        if any(kind == "text" for kind, _ in lost) and not self.findings.has("responses.part", "shape.field"):
-            self.findings.once("responses.deltas", "item", "the streamed text", "an item without it")
+        if any(kind == "text" for kind, _ in lost) and not self.findings.has(rules.RESPONSES_PART, rules.SHAPE_FIELD):
+            self.findings.once(rules.RESPONSES_DELTAS, "item", "the streamed text", "an item without it")
         streamed.item, streamed.closed = item, True
 
     def lane(self, event: shapes.LaneEvent, kind: LaneKind, opening: bool = False) -> Lane:
@@ -97,21 +101,21 @@ class Items:
             self._missing("item_id")
         streamed = self._find(event.output_index, event.item_id, Unknown(""), _HOMES[kind])
         if streamed.closed:
-            self.findings.once("responses.unclosed", "", "no event after output_item.done", f"more {kind}")
+            self.findings.once(rules.RESPONSES_UNCLOSED, "", "no event after output_item.done", f"more {kind}")
         field = "summary_index" if kind == "summary" else "content_index"
         index = 0 if kind == "arguments" else getattr(event, field)
         siblings = [key for key in streamed.lanes if (key[0] == "summary") == (kind == "summary")]
         if index is None:
-            self._missing(field, rule="shape.field" if kind == "text" else "shape.detail")
+            self._missing(field, rule=rules.SHAPE_FIELD if kind == "text" else rules.SHAPE_DETAIL)
             index = len(siblings) if opening else max(0, len(siblings) - 1)
         if (kind, index) in streamed.lanes:
             return streamed.lanes[kind, index]
-        if not self.findings.has("responses.item"):
+        if not self.findings.has(rules.RESPONSES_ITEM):
             if kind == "text" and not (opening and index == len(siblings)):
                 expected = str(len(siblings)) if opening else "a part that content_part.added opened"
-                self.findings.once("responses.part", field, expected, str(index))
+                self.findings.once(rules.RESPONSES_PART, field, expected, str(index))
             elif kind == "summary" and not opening:
-                self.findings.add("responses.event-missing", "reasoning_summary_part.added", "the event", "none")
+                self.findings.add(rules.RESPONSES_EVENT_MISSING, "reasoning_summary_part.added", "the event", "none")
         own = [key for key in siblings if key[0] == kind]
         if kind == "text" and own and not opening:
             return streamed.lanes[own[-1]]
@@ -119,33 +123,35 @@ class Items:
 
     def compare(self, lane: Lane, kind: LaneKind, text: str, field: str) -> None:
         joined = "".join(lane.pieces)
-        if joined == text or self.findings.has("responses.item"):
+        if joined == text or self.findings.has(rules.RESPONSES_ITEM):
             return
         if not joined and kind != "text":
-            self.findings.add("responses.event-missing", f"{kind} delta", "deltas", "only the finished value")
+            self.findings.add(rules.RESPONSES_EVENT_MISSING, f"{kind} delta", "deltas", "only the finished value")
             lane.pieces.append(text)
         else:
-            self.findings.once("responses.deltas", field, f"the deltas, {quote(joined)}", quote(text))
+            self.findings.once(rules.RESPONSES_DELTAS, field, f"the deltas, {quote(joined)}", quote(text))
 
     def compare_final(self, output: list[Item], completed: bool) -> None:
-        if self.findings.has("responses.item", "responses.order"):
+        if self.findings.has(rules.RESPONSES_ITEM, rules.RESPONSES_ORDER):
             return
         if completed and (open_item := next((item for item in self.streamed if not item.closed), None)):
-            self.findings.once("responses.unclosed", "", f"output_item.done for the {_kind(open_item.item)}", "none")
+            self.findings.once(
+                rules.RESPONSES_UNCLOSED, "", f"output_item.done for the {_kind(open_item.item)}", "none"
+            )
         kinds, final_kinds = [_kind(streamed.item) for streamed in self.streamed], [_kind(item) for item in output]
         if kinds != final_kinds:
-            self.findings.add("responses.output", "response.output", quote(kinds), quote(final_kinds))
+            self.findings.add(rules.RESPONSES_OUTPUT, "response.output", quote(kinds), quote(final_kinds))
             return
         for streamed, item in zip(self.streamed, output, strict=True):
-            if not self.findings.has("responses.item-id", "responses.deltas"):
-                self._compare_identity(streamed.item, item, "responses.output", "response.output[]")
+            if not self.findings.has(rules.RESPONSES_ITEM_ID, rules.RESPONSES_DELTAS):
+                self._compare_identity(streamed.item, item, rules.RESPONSES_OUTPUT, "response.output[]")
                 known = {key: "".join(lane.pieces) for key, lane in streamed.lanes.items()}
                 before, after = (
                     _visible(texts_of(streamed.item) if streamed.closed else known),
                     _visible(texts_of(item)),
                 )
                 if before != after:
-                    self.findings.once("responses.output", "response.output[]", quote(before), quote(after))
+                    self.findings.once(rules.RESPONSES_OUTPUT, "response.output[]", quote(before), quote(after))
 
     def _open(self, item: Item | Unknown, index: int | None) -> Streamed:
         streamed = self._by_id[_handle(item)] = Streamed(item, index)
@@ -162,20 +168,20 @@ class Items:
         elif by_id:
             found = by_id
             if index is not None and index != by_id.index:
-                self.findings.once("responses.item", "output_index", str(by_id.index), str(index))
+                self.findings.once(rules.RESPONSES_ITEM, "output_index", str(by_id.index), str(index))
         elif self.streamed and (index is None or index == self.streamed[-1].index):
             found = self.streamed[-1]
         else:
-            self.findings.once("responses.item", "output_index", "an item that was added", quote(index))
+            self.findings.once(rules.RESPONSES_ITEM, "output_index", "an item that was added", quote(index))
             return self._open(item, index)
         if home and not isinstance(found.item, home | Unknown):
-            self.findings.once("responses.item", "type", f"an event for a {_kind(found.item)}", "another item's")
-        elif home and id and _id(found.item) and id != _id(found.item) and not self.findings.has("responses.item"):
-            self.findings.once("responses.item-id", "item_id", quote(_id(found.item)), quote(id))
+            self.findings.once(rules.RESPONSES_ITEM, "type", f"an event for a {_kind(found.item)}", "another item's")
+        elif home and id and _id(found.item) and id != _id(found.item) and not self.findings.has(rules.RESPONSES_ITEM):
+            self.findings.once(rules.RESPONSES_ITEM_ID, "item_id", quote(_id(found.item)), quote(id))
         return found
 
-    def _compare_identity(self, old: Item | Unknown, new: Item | Unknown, rule: str, place: str) -> None:
-        if isinstance(old, Unknown) or self.findings.has("responses.item"):
+    def _compare_identity(self, old: Item | Unknown, new: Item | Unknown, rule: Rule, place: str) -> None:
+        if isinstance(old, Unknown) or self.findings.has(rules.RESPONSES_ITEM):
             return
         if _kind(old) != _kind(new):
             self.findings.once(rule, f"{place}.type", _kind(old), _kind(new))
@@ -185,14 +191,14 @@ class Items:
                 self.findings.once(rule, f"{place}.{field}", quote(before), quote(after))
 
     def _check_done_events(self, kind: LaneKind, lane: Lane) -> None:
-        if self.findings.has("responses.part", "responses.item") or not lane.pieces:
+        if self.findings.has(rules.RESPONSES_PART, rules.RESPONSES_ITEM) or not lane.pieces:
             return
         if not lane.done:
-            self.findings.add("responses.event-missing", f"{kind} done", "a .done event after the deltas", "none")
+            self.findings.add(rules.RESPONSES_EVENT_MISSING, f"{kind} done", "a .done event after the deltas", "none")
         elif kind == "text" and not lane.part_done:
-            self.findings.add("responses.event-missing", "content_part.done", "the event", "none")
+            self.findings.add(rules.RESPONSES_EVENT_MISSING, "content_part.done", "the event", "none")
 
-    def _missing(self, field: str, rule: str = "shape.field") -> None:
+    def _missing(self, field: str, rule: Rule = rules.SHAPE_FIELD) -> None:
         self.findings.add(rule, field, "a value", "nothing")
 
 

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from llmaccept.wire import rules
 from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.model.prompt import Call, Image, Prompt, Thought, ToolChoice, Turn
@@ -132,9 +133,9 @@ _OUTPUT = Shape[str | list[_Part]](str | list[_Part])
 def decode_request(request: Request, errors: Findings) -> Prompt:
     body = _BODY.fit(request.body, errors)
     if body.input is None and not (body.previous_response_id or request.body.keys() & {"prompt", "conversation"}):
-        errors.add("shape.field", "input", "a string or a list", "nothing")
+        errors.add(rules.SHAPE_FIELD, "input", "a string or a list", "nothing")
     if body.max_output_tokens is not None and body.max_output_tokens < MIN_TOKENS:
-        errors.add("shape.field", "max_output_tokens", f"at least {MIN_TOKENS}", str(body.max_output_tokens))
+        errors.add(rules.SHAPE_FIELD, "max_output_tokens", f"at least {MIN_TOKENS}", str(body.max_output_tokens))
     functions = [tool for tool in body.tools or () if tool.get("type") == "function"]
     prompt = Prompt(
         model=body.model,
@@ -185,7 +186,7 @@ def _parse_items(items: list[_Item], errors: Findings) -> list[Turn]:
                 turns[-1].text += _text(item.content)
         elif item.type == "message":
             if item.role is None or item.content is None:
-                errors.add("shape.field", "input[]", "a role and content", "an item without")
+                errors.add(rules.SHAPE_FIELD, "input[]", "a role and content", "an item without")
             parts = item.content if isinstance(item.content, list) else []
             images = [Image.from_url(part.image_url) for part in parts if part.image_url]
             turns.append(Turn("user" if item.role == "user" else "system", _text(item.content), images))

@@ -6,11 +6,13 @@ from typing import Annotated, Any, ClassVar, TypeVar
 
 from msgspec import UNSET, Struct, UnsetType
 
+from llmaccept.wire import rules
 from llmaccept.wire.decoder import Decoder
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice, Finish, Logprob, Usage
+from llmaccept.wire.rules import Rule
 from llmaccept.wire.shape import ABSENT, DETAIL, Count, Name, Shape
 from llmaccept.wire.sse import DONE
 from llmaccept.wire.vendors.openai import UnixSeconds, check_error
@@ -66,7 +68,7 @@ class Draft:
 
 class ChunkDecoder(Decoder):
     FINISH: ClassVar[dict[str, Finish]] = {"stop": "stop", "length": "length", "content_filter": "filter"}
-    ID_RULE: ClassVar[str]
+    ID_RULE: ClassVar[Rule]
 
     def __init__(self, prompt: Prompt, findings: Findings) -> None:
         super().__init__(prompt, findings)
@@ -103,7 +105,7 @@ class ChunkDecoder(Decoder):
     def _unusual_chunk(self, shape: Shape[E], name: bytes, data: bytes) -> E | None:
         if data.strip() == DONE:
             if self.last_event:
-                self.findings.add("stream.done-marker", "", "one [DONE]", "a second")
+                self.findings.add(rules.STREAM_DONE_MARKER, "", "one [DONE]", "a second")
             self.last_event, self.settled = self.findings.event, True
             return None
         payload = self.payload(name, data)
@@ -114,8 +116,8 @@ class ChunkDecoder(Decoder):
 
     def _check_head(self, chunk: Envelope) -> None:
         head = (chunk.id, chunk.created, chunk.model)
-        rules = (self.ID_RULE, "stream.metadata", "stream.metadata")
-        for rule, field, old, new in zip(rules, ("id", "created", "model"), self.head or head, head, strict=True):
+        head_rules = (self.ID_RULE, rules.STREAM_METADATA, rules.STREAM_METADATA)
+        for rule, field, old, new in zip(head_rules, ("id", "created", "model"), self.head or head, head, strict=True):
             if old != new and not {old, new} & {"", ABSENT}:
                 self.findings.add(rule, field, quote(old), quote(new))
                 break
@@ -124,14 +126,14 @@ class ChunkDecoder(Decoder):
 
     def _take_extras(self, chunk: Any) -> None:
         if self.last_event:
-            self.findings.add("stream.after-end", "", "nothing after [DONE]", "another chunk")
+            self.findings.add(rules.STREAM_AFTER_END, "", "nothing after [DONE]", "another chunk")
         if chunk.sglext and chunk.sglext.output_ids:
             self.reply.token_ids = [token for ids in chunk.sglext.output_ids for token in ids]
         if chunk.usage:
             self.usage_chunks += 1
             if self.usage and chunk.usage.completion_tokens < self.usage.completion_tokens and self.prompt.choices == 1:
                 counts = f"at least {self.usage.completion_tokens}", str(chunk.usage.completion_tokens)
-                self.findings.add("usage.falls", "usage.completion_tokens", *counts)
+                self.findings.add(rules.USAGE_FALLS, "usage.completion_tokens", *counts)
             self.usage, self.usage_alone, self.usage_erased_at, self.settled = chunk.usage, not chunk.choices, 0, True
         elif self.usage and not chunk.sglext:
             self.usage_erased_at = self.findings.event
@@ -140,19 +142,21 @@ class ChunkDecoder(Decoder):
         """The draft of a choice that has none under this index yet."""
         if not 0 <= index < self.prompt.choices:
             if index != ABSENT:
-                self.findings.add("choice.index", "choices[].index", f"0 to {self.prompt.choices - 1}", str(index))
+                self.findings.add(rules.CHOICE_INDEX, "choices[].index", f"0 to {self.prompt.choices - 1}", str(index))
             index = 0
         return self.drafts.get(index) or self.drafts.setdefault(index, self.new_draft())
 
     def take_finish(self, choice: Choice, word: str | UnsetType | None) -> None:
         if word is UNSET:
-            self.findings.add("shape.detail", "choices[].finish_reason", "a string or null", "nothing")
+            self.findings.add(rules.SHAPE_DETAIL, "choices[].finish_reason", "a string or null", "nothing")
         elif word == "":
-            self.findings.add("shape.detail", "choices[].finish_reason", "a reason or null", '""')
+            self.findings.add(rules.SHAPE_DETAIL, "choices[].finish_reason", "a reason or null", '""')
         elif word is not None:
             finish = self.finish(word, "choices[].finish_reason")
             if choice.finish is not None:
-                self.findings.once("finish.early", "choices[].finish_reason", "one reason", f"a second: {quote(word)}")
+                self.findings.once(
+                    rules.FINISH_EARLY, "choices[].finish_reason", "one reason", f"a second: {quote(word)}"
+                )
             choice.finish = finish
 
     def take_token_ids(self, ids: Iterable[int]) -> None:
@@ -173,9 +177,9 @@ class ChunkDecoder(Decoder):
     def take_unstreamed(self, body: Envelope, indexes: list[int]) -> None:
         self.reply.id, self.reply.model = body.id, body.model
         if ABSENT not in indexes and sorted(indexes) != list(range(len(indexes))):
-            self.findings.add("choice.index", "choices[].index", "each index from 0, once", quote(indexes))
+            self.findings.add(rules.CHOICE_INDEX, "choices[].index", "each index from 0, once", quote(indexes))
         if body.usage is None:
-            self.findings.add("usage.missing", "usage", "the token counts", "nothing")
+            self.findings.add(rules.USAGE_MISSING, "usage", "the token counts", "nothing")
         else:
             self._take_usage(body.usage)
 
@@ -189,7 +193,7 @@ class ChunkDecoder(Decoder):
         if isinstance(payload.get("error"), dict) and isinstance(payload["error"].get("message"), str):
             check_error(0, payload, self.findings)
         else:
-            self.findings.add("error.in-stream", "error", "an object with a message", quote(payload))
+            self.findings.add(rules.ERROR_IN_STREAM, "error", "an object with a message", quote(payload))
 
     def end(self) -> None:
         for _, draft in sorted(self.drafts.items()):
@@ -200,27 +204,29 @@ class ChunkDecoder(Decoder):
             return
         finished = bool(self.drafts) and all(choice.finish for choice in self.reply.choices)
         if not finished and not self.last_event:
-            self.findings.add("stream.cut", "", "a finish reason and [DONE]", "the end of the body")
+            self.findings.add(rules.STREAM_CUT, "", "a finish reason and [DONE]", "the end of the body")
         elif not finished and self.drafts:
-            self.findings.add("finish.missing", "choices[].finish_reason", "a reason before [DONE]", "none")
+            self.findings.add(rules.FINISH_MISSING, "choices[].finish_reason", "a reason before [DONE]", "none")
         elif not self.last_event:
-            self.findings.add("stream.done-marker", "", "[DONE]", "the end of the body")
+            self.findings.add(rules.STREAM_DONE_MARKER, "", "[DONE]", "the end of the body")
         self._check_stream_usage()
 
     def _check_stream_usage(self) -> None:
         findings, usage = self.findings, self.usage
         if not self.prompt.usage:
             if usage:
-                findings.add("usage.placement", "usage", "none, as none was asked for", "usage")
+                findings.add(rules.USAGE_PLACEMENT, "usage", "none, as none was asked for", "usage")
             if usage and usage.total_tokens > 0 and not self.usage_erased_at:
                 self._take_usage(usage)
         elif usage is None:
-            findings.add("usage.missing", "usage", "the token counts that were asked for", "none")
+            findings.add(rules.USAGE_MISSING, "usage", "the token counts that were asked for", "none")
         else:
             self._take_usage(usage)
             if self.usage_erased_at:
-                findings.add("usage.erased", "usage", "it in the last chunk", f"none in event {self.usage_erased_at}")
+                findings.add(
+                    rules.USAGE_ERASED, "usage", "it in the last chunk", f"none in event {self.usage_erased_at}"
+                )
             elif not self.usage_alone:
-                findings.add("usage.placement", "choices", "[] beside the usage", "a choice")
-            elif self.usage_chunks > 1 and not self.prompt.running_usage and not findings.has("usage.falls"):
-                findings.add("usage.placement", "usage", "it in one chunk", f"it in {self.usage_chunks}")
+                findings.add(rules.USAGE_PLACEMENT, "choices", "[] beside the usage", "a choice")
+            elif self.usage_chunks > 1 and not self.prompt.running_usage and not findings.has(rules.USAGE_FALLS):
+                findings.add(rules.USAGE_PLACEMENT, "usage", "it in one chunk", f"it in {self.usage_chunks}")
