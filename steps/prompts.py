@@ -8,15 +8,16 @@ from typing import Annotated, Literal
 from llmaccept.api import Conversation, Table, Turn, step
 from llmaccept.errors import CannotRun
 from llmaccept.suite.language.arguments import one_of
-from llmaccept.targets.probes import red_square
 from llmaccept.userfiles import read_bytes
-from llmaccept.wire.model.prompt import CAPABILITIES, Image
+from llmaccept.wire.capabilities import CAPABILITIES
+from llmaccept.wire.model.pictures import red_square
+from llmaccept.wire.model.prompt import Image
 
-Capability = Annotated[str, one_of({name: name for name in CAPABILITIES}, "capability")]
+CapabilityName = Annotated[str, one_of({name: name for name in CAPABILITIES}, "capability")]
 
 
 @step("the server has {capability}")
-def server_has(talk: Conversation, capability: Capability) -> None:
+def server_has(talk: Conversation, capability: CapabilityName) -> None:
     """Given the server has "tools"
     # Skips the scenario if a probe shows that it has not. Without this step, a refusal fails it.
     """

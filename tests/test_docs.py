@@ -12,8 +12,8 @@ from llmaccept.suite.language.phrases import VOCABULARY, find_phrase
 from llmaccept.suite.runner.loading import load_steps
 from llmaccept.targets.file import Target
 from llmaccept.userfiles import read_yaml
+from llmaccept.wire.capabilities import CAPABILITIES
 from llmaccept.wire.model.exchange import encode_exchange
-from llmaccept.wire.model.prompt import CAPABILITIES
 from tests.exchanges import sample
 from tests.tools import ROOT, command, run, write
 

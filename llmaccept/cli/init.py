@@ -12,7 +12,7 @@ from llmaccept.targets.file import URL_VARIABLE, TargetArgs
 from llmaccept.targets.probes import find_gap
 from llmaccept.targets.server import Server
 from llmaccept.wire.apis import APIS
-from llmaccept.wire.model.prompt import CAPABILITIES
+from llmaccept.wire.capabilities import CAPABILITIES
 
 _FIRST_FEATURE = """\
 Feature: Our own checks
@@ -25,7 +25,6 @@ Feature: Our own checks
     Then the answer is not empty
     And the reply uses at most 2000 output tokens
 """
-_ALWAYS_THERE = ("system_prompt", "history", "key")
 
 
 def main(
@@ -50,7 +49,7 @@ def main(
 
 def _probe(server: Server) -> dict[str, dict[str, str]]:
     """By capability and API: why it is lacking, or nothing. One whose probe proved nothing is left to each run."""
-    wanted = [(name, APIS[api]) for name in CAPABILITIES for api in server.apis if name not in _ALWAYS_THERE]
+    wanted = [(name, APIS[api]) for name in CAPABILITIES for api in server.apis if CAPABILITIES[name].probe]
     wanted = [(name, api) for name, api in wanted if name in api.capabilities]
     found: dict[str, dict[str, str]] = {}
     unproved = set()

@@ -11,7 +11,7 @@ from llmaccept.targets.discovery import discover
 from llmaccept.targets.file import Target
 from llmaccept.targets.server import Server
 from llmaccept.wire.apis import APIS
-from llmaccept.wire.model.prompt import CAPABILITIES
+from llmaccept.wire.capabilities import CAPABILITIES
 
 MOCK_NAME = "the bundled mock"
 

@@ -13,15 +13,15 @@ from llmaccept.errors import CannotRun, suggestion
 from llmaccept.quantities import Seconds
 from llmaccept.userfiles import read_yaml
 from llmaccept.wire.apis import APIS, ApiName
-from llmaccept.wire.model.prompt import CAPABILITIES
+from llmaccept.wire.capabilities import CAPABILITIES
 from llmaccept.wire.rules import RULES
 
 URL_VARIABLE, KEY_VARIABLE = "LLMACCEPT_URL", "LLMACCEPT_API_KEY"
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 if TYPE_CHECKING:
-    Capability = str
+    CapabilityName = str
 else:
-    Capability = Literal[tuple(CAPABILITIES)]
+    CapabilityName = Literal[tuple(CAPABILITIES)]
 
 
 class Known(Struct, omit_defaults=True, kw_only=True):
@@ -56,7 +56,7 @@ class Known(Struct, omit_defaults=True, kw_only=True):
 class Overrides(Struct, kw_only=True):
     """What may be set for the whole server, or for one API."""
 
-    has: dict[Capability, bool] = {}
+    has: dict[CapabilityName, bool] = {}
     headers: dict[str, str] = {}
     key_header: str | None = None
     base_path: str | None = None

@@ -4,10 +4,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from llmaccept.wire.model.prompt import CAPABILITIES
+from llmaccept.wire.capabilities import CAPABILITIES
 
 API_ITSELF, KEY_HEADER, CONTEXT = "api", "key_header", "context_size"
-SUBJECTS = CAPABILITIES | {"key": "keys", KEY_HEADER: "the key's own header", CONTEXT: "long prompts"}
+SUBJECTS = {name: each.title for name, each in CAPABILITIES.items()}
+SUBJECTS |= {"key": "keys", KEY_HEADER: "the key's own header", CONTEXT: "long prompts"}
 Cause = Literal[
     "not applicable",  # the API itself lacks it, whatever the server
     "declared absent",

@@ -1,8 +1,5 @@
 """What a server can do: as its target declares, or else as its answer to the simplest request shows."""
 
-import base64
-import struct
-import zlib
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
@@ -14,58 +11,22 @@ from llmaccept.targets.prober import Lacking, Prober, describe, refused, worked
 from llmaccept.targets.server import Server
 from llmaccept.wire.analyze import Analysis, decode_request
 from llmaccept.wire.api import Api, EmbeddingRequest
+from llmaccept.wire.capabilities import (
+    CAPABILITIES,
+    PLAIN_QUESTION,
+    PROBE_SCHEMA,
+    RouteProbe,
+    SettingProbe,
+    capabilities_used,
+)
 from llmaccept.wire.fields import MISSING, get_field, with_field
 from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Request
-from llmaccept.wire.model.prompt import CAPABILITIES, Image, Prompt, Tool, Turn
-
-_SCHEMA = {
-    "type": "object",
-    "properties": {"ok": {"type": "boolean"}},
-    "required": ["ok"],
-    "additionalProperties": False,
-}
-_TOOL = Tool("report", "Report a result.", _SCHEMA)
-_NEVER_PROBED = ("key", "system_prompt", "history")
-
-
-def red_square() -> Image:
-    def chunk(kind: bytes, data: bytes) -> bytes:
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-
-    header, rows = struct.pack(">IIBBBBB", 64, 64, 8, 2, 0, 0, 0), (b"\0" + b"\xff\0\0" * 64) * 64
-    png = b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
-    return Image("image/png", base64.b64encode(png).decode())
-
-
-_COLOUR = "Name this colour."
-# What each probe sets, on top of its control.
-_SETTINGS: dict[str, dict[str, Any]] = {
-    "temperature": {"temperature": 0.0},
-    "seed": {"seed": 1},
-    "stop": {"stop": ["END"]},
-    "choices": {"choices": 2},
-    "logprobs": {"logprobs": 2},
-    "echo": {"echo": True},
-    "reasoning": {"reasoning": True},
-    "steady_reasoning": {"temperature": 0.0},
-    "tools": {"tools": [_TOOL]},
-    "strict_tools": {"tools": [replace(_TOOL, strict=True)]},
-    "single_call": {"parallel_calls": False},
-    "images": {"turns": [Turn("user", _COLOUR, [red_square()])]},
-    "json_mode": {"json": True},
-    "json_schema": {"json": True, "schema": _SCHEMA},
-}
-_BUILDS_ON = {"steady_reasoning": "reasoning", "strict_tools": "tools", "single_call": "tools"}
-_QUESTIONS = {
-    "reasoning": "What is 17 times 23? Give only the number.",
-    "images": _COLOUR,
-    "json_mode": "Say OK in JSON.",
-}
+from llmaccept.wire.model.prompt import Prompt, Turn
 
 
 def simplest_prompt(server: Server, **settings: Any) -> Prompt:
-    return replace(Prompt(model=server.model, turns=[Turn("user", "Say OK.")], max_tokens=16), **settings)
+    return replace(Prompt(model=server.model, turns=[Turn("user", PLAIN_QUESTION)], max_tokens=16), **settings)
 
 
 def preflight(server: Server, api: Api) -> Request:
@@ -82,16 +43,17 @@ def stored_path(response_id: str) -> str:
 
 def find_gap(server: Server, api: Api, capability: str, probing: bool = True) -> Gap | None:
     """Without `probing`, only what the API lacks, or the target says, is a gap."""
-    what, declared = CAPABILITIES[capability], server.declared(api, capability)
+    what, how = CAPABILITIES[capability].title, CAPABILITIES[capability].probe
+    declared = server.declared(api, capability)
     if capability not in api.capabilities:
         return Gap(capability, "not applicable", f"the {api.name} API does not have {what}")
     if declared is False:
         return Gap(capability, "declared absent", f"the target says that the server lacks {what}")
     if capability == "key" and not server.key:
         return Gap(capability, "none set", f"no key is set in {server.key_variable}")
-    if declared or not probing or capability in _NEVER_PROBED:
+    if declared or not probing or how is None:
         return None
-    if capability in _BUILDS_ON and (gap := find_gap(server, api, _BUILDS_ON[capability])):
+    if isinstance(how, SettingProbe) and how.builds_on and (gap := find_gap(server, api, how.builds_on.name)):
         return gap
     if (api.name, capability) not in server.probes:
         server.probes[api.name, capability] = (server.probe_elsewhere or probe)(server, api, capability)
@@ -99,33 +61,32 @@ def find_gap(server: Server, api: Api, capability: str, probing: bool = True) ->
 
 
 def probe(server: Server, api: Api, capability: str) -> Probe:
-    prober = Prober(server, api, capability)
+    prober, how = Prober(server, api, capability), CAPABILITIES[capability].probe
     try:
-        if capability in _SETTINGS:
-            _probe_setting(prober)
-        elif capability == "cors":
+        if isinstance(how, SettingProbe):
+            _probe_setting(prober, how)
+        elif how == "preflight":
             _probe_cors(prober)
-        else:
-            _probe_route(prober)
+        elif how:
+            _probe_route(prober, how)
     except Lacking as lacking:
         return prober.conclude(lacking)
     return prober.conclude(None)
 
 
-def _probe_setting(prober: Prober) -> None:
+def _probe_setting(prober: Prober, how: SettingProbe) -> None:
     server, api, capability = prober.server, prober.api, prober.subject
-    basis = _BUILDS_ON.get(capability, "")
-    plain = simplest_prompt(server, **_SETTINGS.get(basis, {}))
-    if question := _QUESTIONS.get(basis or capability):
-        plain.turns = [Turn("user", question)]
-    asking = replace(plain, **_SETTINGS[capability])
+    basis = how.builds_on and how.builds_on.probe
+    plain = simplest_prompt(server, **basis.settings if isinstance(basis, SettingProbe) else {})
+    plain.turns = [Turn("user", how.question)]
+    asking = replace(plain, **how.settings)
     if asking.reasoning:
         plain.max_tokens = asking.max_tokens = 16 + server.allowance_for(asking)
     control, request = server.generation(api, plain), server.generation(api, asking)
     analysis = prober.twice_if_refused(request, control)
     if refused(analysis):
         # A server that refuses only one field, or one mode, has the capability, and its scenarios will show the rest.
-        simpler = () if capability == "images" else _simpler_requests(api, capability, request, control)
+        simpler = () if "turns" in how.settings else _simpler_requests(api, capability, request, control)
         streaming = server.generation(api, replace(asking, stream=True))
         if not any(_shows(capability, prober.answer(each)) for each in (*simpler, streaming)):
             raise Lacking("refused", describe(analysis))
@@ -144,7 +105,7 @@ def _simpler_requests(api: Api, capability: str, request: Request, control: Requ
     for path in _paths(request.body):
         if get_field(control.body, path) is MISSING:
             simpler, errors = replace(request, body=with_field(request.body, path, MISSING)), Findings()
-            if capability in decode_request(api, simpler, errors).capabilities() and not errors.settled():
+            if capability in capabilities_used(decode_request(api, simpler, errors)) and not errors.settled():
                 yield simpler
 
 
@@ -152,7 +113,7 @@ def _paths(value: Any, path: str = "") -> Iterator[str]:
     if isinstance(value, list):
         for index, item in enumerate(value):
             yield from _paths(item, f"{path}[{index}]")
-    elif isinstance(value, dict) and value != _SCHEMA:
+    elif isinstance(value, dict) and value != PROBE_SCHEMA:
         for name, item in value.items():
             yield f"{path}.{name}"
             yield from _paths(item, f"{path}.{name}")
@@ -173,21 +134,21 @@ def _admits(analysis: Analysis) -> bool:
     return bool(analysis.exchange.response.header("access-control-allow-origin"))
 
 
-def _probe_route(prober: Prober) -> None:
+def _probe_route(prober: Prober, how: RouteProbe) -> None:
     server, api = prober.server, prober.api
     prompt = simplest_prompt(server)
     control = server.generation(api, prompt)
-    match prober.subject:
-        case "stored_responses":
+    match how:
+        case "retrieve":
             request = server.addressed(api, Request("GET", stored_path(prober.control(control).reply.id)))
-        case "chained_responses":
+        case "follow_up":
             request = server.generation(api, replace(prompt, previous_id=prober.control(control).reply.id))
-        case "token_counting" if api.counting:
+        case "count" if api.counting:
             request = server.addressed(api, api.counting.encode_request(prompt))
-        case "embeddings" if api.vendor.embeddings:
+        case "embed" if api.vendor.embeddings:
             asked = EmbeddingRequest(server.target.embedding_model or server.model, ["OK"])
             request = server.addressed(api, api.vendor.embeddings.encode_request(asked))
-        case subject:
-            request = server.addressed(api, Request("GET", "/health" if subject == "health" else f"{api.base}/models"))
+        case _:
+            request = server.addressed(api, Request("GET", "/health" if how == "health" else f"{api.base}/models"))
     if refused(analysis := prober.twice_if_refused(request, control)):
         raise Lacking("refused", describe(analysis))

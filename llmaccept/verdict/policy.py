@@ -13,7 +13,7 @@ from llmaccept.verdict.history import Night, expected, last_full_night
 from llmaccept.verdict.known import stale_entries, unaccepted
 from llmaccept.verdict.results import Result, Run
 from llmaccept.wire import rules
-from llmaccept.wire.model.prompt import CAPABILITIES
+from llmaccept.wire.capabilities import CAPABILITIES
 
 _MOST_NAMED = 3
 _NEVER_SEEN = "No {what} were seen on {places}."
@@ -105,4 +105,5 @@ def _unjudged_promises(run: Run) -> Iterator[str]:
     judged, working = {result.api for result in run.results if result.judged}, seen_to_work(run)
     yield from (f"No scenario was judged on the {api} API." for api in run.apis if api not in judged)
     for name in (name for name in run.capabilities if name not in working):
-        yield f"The target declares {CAPABILITIES.get(name, name)}, but no scenario could judge that."
+        title = CAPABILITIES[name].title if name in CAPABILITIES else name
+        yield f"The target declares {title}, but no scenario could judge that."

@@ -18,6 +18,7 @@ from llmaccept.verdict.known import excuses
 from llmaccept.verdict.results import Outcome, Result, ScenarioFinding
 from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
+from llmaccept.wire.capabilities import capabilities_used
 from llmaccept.wire.rules import Level
 
 Shown = tuple[ScenarioFinding, Analysis | None]  # a problem, and the exchange that shows it
@@ -81,7 +82,7 @@ def scenario_result(case: Case, steps: list[Any], talk: Conversation, strict: bo
 
 def _how_to_accept(analysis: Analysis, talk: Conversation) -> str:
     """For a refusal that a probe might have taken for an absence."""
-    used = [name for name in analysis.prompt.capabilities() if talk.server.declared(talk.api, name) is None]
+    used = [name for name in capabilities_used(analysis.prompt) if talk.server.declared(talk.api, name) is None]
     if not used or not refused(analysis):
         return ""
     settings = " or ".join(f'"per_api: {{{talk.api.name}: {{has: {{{name}: false}}}}}}"' for name in used)

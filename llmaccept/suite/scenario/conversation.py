@@ -18,6 +18,7 @@ from llmaccept.verdict.results import Stat
 from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.api import Api
+from llmaccept.wire.capabilities import capabilities_used
 from llmaccept.wire.model.exchange import Request
 from llmaccept.wire.model.prompt import Image, Prompt, Turn
 from llmaccept.wire.model.reply import Choice, Reply
@@ -127,7 +128,7 @@ class Conversation:
         """Skips the scenario if the API or the server lacks what the request uses."""
         prompt = replace(self.prompt, turns=turns, **settings)
         prompt.system = fill(prompt.system, "")
-        self.need(*prompt.capabilities())
+        self.need(*capabilities_used(prompt))
         if self.repeatable and prompt.temperature is None:
             wanted = "steady_reasoning" if prompt.reasoning else "temperature"
             if not find_gap(self.server, self.api, wanted):

@@ -83,29 +83,6 @@ class Prompt(Struct, kw_only=True):
     server_tools: bool = False  # tools that the server runs itself, in rounds that each have the token cap
     stored_tools: bool = False  # it continues something that the server keeps, which may offer more tools
 
-    def capabilities(self) -> list[str]:
-        """What an API and a server must have to take this prompt."""
-        used = {
-            "system_prompt": self.system,
-            "history": len(self.turns) > 1,
-            "temperature": self.temperature is not None,
-            "seed": self.seed is not None,
-            "stop": self.stop,
-            "choices": self.choices > 1,
-            "logprobs": self.logprobs is not None,
-            "echo": self.echo,
-            "reasoning": self.reasoning,
-            "steady_reasoning": self.reasoning and self.temperature is not None,
-            "tools": self.tools,
-            "strict_tools": any(tool.strict for tool in self.tools),
-            "single_call": self.parallel_calls is False,
-            "images": any(turn.images for turn in self.turns),
-            "json_mode": self.json and self.schema is None,
-            "json_schema": self.schema is not None,
-            "chained_responses": self.previous_id,
-        }
-        return [name for name, value in used.items() if value]
-
     def lift_system(self) -> None:
         """Move an opening system turn to where APIs with a field of their own have it."""
         if not self.system and len(self.turns) > 1 and self.turns[0].role == "system":
@@ -128,31 +105,3 @@ class Prompt(Struct, kw_only=True):
             parts += [f"{call.name} {call.arguments}" for call in turn.calls]
         parts += [f"{tool.name} {tool.description}" for tool in self.tools]
         return "\n".join(filter(None, parts))
-
-
-CAPABILITIES = {
-    "system_prompt": "system prompts",
-    "history": "conversation history",
-    "temperature": "temperature",
-    "seed": "seeds",
-    "stop": "stop sequences",
-    "choices": "several choices",
-    "logprobs": "log probabilities",
-    "echo": "echo",
-    "reasoning": "reasoning",
-    "steady_reasoning": "reasoning at a set temperature",
-    "tools": "tools",
-    "strict_tools": "strict tools",
-    "single_call": "a ban on parallel calls",
-    "images": "images",
-    "json_mode": "JSON mode",
-    "json_schema": "JSON schemas",
-    "stored_responses": "stored responses",
-    "chained_responses": "chained responses",
-    "token_counting": "token counting",
-    "embeddings": "embeddings",
-    "model_list": "a model list",
-    "health": "a health route",
-    "cors": "CORS",
-    "key": "an API key",
-}

@@ -4,6 +4,7 @@ from llmaccept.wire.api import PLAIN_FIELDS, Api
 from llmaccept.wire.apis.completions.decode_reply import CompletionsDecoder
 from llmaccept.wire.apis.completions.encode_reply import encode_reply, encode_stream
 from llmaccept.wire.apis.completions.request import decode_request, encode_request
+from llmaccept.wire.capabilities import opt_in
 from llmaccept.wire.vendors.openai import OPENAI
 
 COMPLETIONS = Api(
@@ -11,7 +12,9 @@ COMPLETIONS = Api(
     vendor=OPENAI,
     base="/v1",
     routes={"generate": "/completions"},
-    capabilities=frozenset({"temperature", "seed", "stop", "choices", "logprobs", "echo", "health", "cors", "key"}),
+    capabilities=opt_in(
+        "temperature seed stop choices logprobs echo health cors key",
+    ),
     prompt_field="prompt",
     default_tokens=16,
     fields=PLAIN_FIELDS,

@@ -4,7 +4,7 @@ from llmaccept.wire.api import Api, Counting
 from llmaccept.wire.apis.gemini.decode_reply import GeminiDecoder
 from llmaccept.wire.apis.gemini.encode_reply import encode_reply, encode_stream
 from llmaccept.wire.apis.gemini.request import decode_request, encode_count, encode_request, streams_array
-from llmaccept.wire.model.prompt import CAPABILITIES
+from llmaccept.wire.capabilities import CAPABILITIES, opt_in
 from llmaccept.wire.vendors.google import GOOGLE
 
 _MODEL = r"(?:/projects/[^/]+/locations/[^/]+)?(?:/publishers/[^/]+)?/models/.+"
@@ -18,8 +18,10 @@ GEMINI = Api(
         "count": f"{_MODEL}:countTokens",
         "embed": f"{_MODEL}:(?:embedContent|batchEmbedContents)",
     },
-    capabilities=frozenset(CAPABILITIES)
-    - {"echo", "strict_tools", "single_call", "stored_responses", "chained_responses"},
+    capabilities=opt_in(
+        "system_prompt history temperature seed stop choices logprobs reasoning steady_reasoning",
+        "tools images json_mode json_schema token_counting embeddings model_list health cors key",
+    ),
     key_header="x-goog-api-key",
     prompt_field="contents",
     fields={

@@ -4,17 +4,18 @@ from llmaccept.wire.api import PLAIN_FIELDS, Api, Counting
 from llmaccept.wire.apis.messages.decode_reply import MessagesDecoder
 from llmaccept.wire.apis.messages.encode_reply import encode_reply, encode_stream
 from llmaccept.wire.apis.messages.request import decode_request, encode_count, encode_request
-from llmaccept.wire.model.prompt import CAPABILITIES
+from llmaccept.wire.capabilities import CAPABILITIES, opt_in
 from llmaccept.wire.vendors.anthropic import ANTHROPIC
-
-_LACKS = {"seed", "choices", "logprobs", "echo", "json_mode", "stored_responses", "chained_responses", "embeddings"}
 
 MESSAGES = Api(
     name="messages",
     vendor=ANTHROPIC,
     base="/v1",
     routes={"generate": "/messages", "count": "/messages/count_tokens"},
-    capabilities=frozenset(CAPABILITIES) - _LACKS,
+    capabilities=opt_in(
+        "system_prompt history temperature stop reasoning steady_reasoning",
+        "tools strict_tools single_call images json_schema token_counting model_list health cors key",
+    ),
     key_header="x-api-key",
     prompt_field="messages",
     reports_stop_sequence=True,

@@ -4,7 +4,7 @@ from llmaccept.wire.api import PLAIN_FIELDS, Api, Counting
 from llmaccept.wire.apis.responses.decode_reply import ResponsesDecoder
 from llmaccept.wire.apis.responses.encode_reply import encode_reply, encode_stream
 from llmaccept.wire.apis.responses.request import MIN_TOKENS, decode_request, encode_count, encode_request
-from llmaccept.wire.model.prompt import CAPABILITIES
+from llmaccept.wire.capabilities import CAPABILITIES, opt_in
 from llmaccept.wire.vendors.openai import OPENAI
 
 RESPONSES = Api(
@@ -17,7 +17,10 @@ RESPONSES = Api(
         "input_items": "/responses/(?P<subject>[^/]+)/input_items",
         "retrieve": "/responses/(?P<subject>[^/]+)",
     },
-    capabilities=frozenset(CAPABILITIES) - {"stop", "seed", "choices", "echo", "embeddings", "model_list"},
+    capabilities=opt_in(
+        "system_prompt history temperature logprobs reasoning steady_reasoning tools strict_tools single_call",
+        "images json_mode json_schema stored_responses chained_responses token_counting health cors key",
+    ),
     prompt_field="input",
     min_tokens=MIN_TOKENS,
     fields=PLAIN_FIELDS | {"max_tokens": "max_output_tokens"},
