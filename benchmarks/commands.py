@@ -15,6 +15,7 @@ from llmaccept import filler
 from llmaccept.mock.delivery import framed
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.model.exchange import Exchange, Response, Stamps, encode_exchange
+from llmaccept.wire.model.parts import Text
 from llmaccept.wire.model.prompt import Prompt, Turn
 from llmaccept.wire.model.reply import Choice, Reply, Usage
 
@@ -29,7 +30,7 @@ def timed(title: str, folder: Path, *arguments: object, program: tuple[str, ...]
 
 def saved_stream(name: str, pieces: list[str], tokens: int, read_size: int) -> bytes:
     api, prompt = APIS[name], Prompt(model="m", turns=[Turn("user", "Hi")], stream=True, max_tokens=10**7)
-    reply = Reply("id", "m", [Choice("".join(pieces), finish="stop")], Usage(5, tokens))
+    reply = Reply("id", "m", [Choice([Text("".join(pieces))], finish="stop")], Usage(5, tokens))
     events = api.encode_stream(prompt, reply, lambda text: pieces if text else [])
     body = b"".join(data for data, _ in framed(events, as_array=False))
     stamps = Stamps(0, [(end, min(end, len(body))) for end in range(read_size, len(body) + read_size, read_size)])

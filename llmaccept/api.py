@@ -6,8 +6,10 @@ from llmaccept.suite.scenario.definitions import step
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Skip, expect
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.findings import quote
-from llmaccept.wire.model.prompt import Call, Prompt, Tool, Turn
+from llmaccept.wire.model.parts import Call, Text
+from llmaccept.wire.model.prompt import Prompt, Turn
 from llmaccept.wire.model.reply import Choice, Reply, Usage
+from llmaccept.wire.model.tools import Tool
 
 __all__ = [
     "Analysis",
@@ -21,6 +23,7 @@ __all__ = [
     "Reply",
     "Skip",
     "Table",
+    "Text",
     "Tool",
     "Turn",
     "Usage",

@@ -39,7 +39,7 @@ def own_header(talk: Conversation) -> None:
     next(talk.replies())
     if other := talk.server.key_headers.get(talk.api.name):
         talk.key_header = own = talk.api.key_header
-        (analysis,) = talk.send(talk.turns)
+        (analysis,) = talk.send([], after=talk.turns)
         talk.expected_errors.add(id(analysis))
         if analysis.refusal:
             remedy = f'To accept that, set "per_api: {{{talk.api.name}: {{key_header: {other}}}}}" in the target'
@@ -108,7 +108,9 @@ def oai_responses_request(talk: Conversation, error: Literal["raised", "no"]) ->
         use_key(talk, "a wrong")
     _add_origin(talk)
     turns = talk.prompt.turns or [Turn("user", "Say hello.")]
-    (analysis,) = talk.send([Turn("system", talk.prompt.system or "You are a helpful assistant."), *turns], system="")
+    (analysis,) = talk.send(
+        [Turn("system", talk.prompt.system or "You are a helpful assistant."), *turns], instructions=None
+    )
     if error == "raised":
         _expect_refused_key(talk, talk.arrived(analysis), (401,))
         return

@@ -10,8 +10,8 @@ from llmaccept.errors import CannotRun
 from llmaccept.suite.language.arguments import one_of
 from llmaccept.userfiles import read_bytes
 from llmaccept.wire.capabilities import CAPABILITIES
+from llmaccept.wire.model.parts import Image
 from llmaccept.wire.model.pictures import red_square
-from llmaccept.wire.model.prompt import Image
 
 CapabilityName = Annotated[str, one_of({name: name for name in CAPABILITIES}, "capability")]
 

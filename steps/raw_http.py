@@ -137,7 +137,7 @@ def replay(talk: Conversation, path: Path, times: int = 1, at_once: int = 1) -> 
     request = with_settings(talk.api, replace(route, body=body), model=talk.prompt.model, stream=talk.prompt.stream)
     requests = [talk.edited(talk.server.addressed(talk.api, request)) for _ in range(times)]
     replayed = talk.send_requests(requests, LoadProfile(at_once))[0].prompt
-    if replayed.turns and not (replayed.server_tools or replayed.stored_tools):  # or it cannot be sent on whole
+    if replayed.turns:
         talk.go_on_from(replayed)
 
 

@@ -9,6 +9,7 @@ from llmaccept.api import (
     Inconclusive,
     Mismatch,
     Table,
+    Text,
     Tool,
     Turn,
     Value,
@@ -24,7 +25,7 @@ from llmaccept.suite.scenario.values import checked_schema, empty_object, matche
 from llmaccept.wire import rules
 from llmaccept.wire.fields import get_field
 from llmaccept.wire.model.exchange import Json
-from llmaccept.wire.shape import json_text, parse_object
+from llmaccept.wire.shape import json_text
 
 Duty = Literal["may", "must"]
 _CALLED = "the turns up to the latest calls"
@@ -90,9 +91,14 @@ def earlier_call(talk: Conversation, text: str, name: str, arguments: Value) -> 
     # Adds a question, that turn, a result and an answer to the conversation so far.
     """
     call = Call(f"call{len(talk.prompt.turns):05}", name, json_text(arguments))
-    asked = Turn("user", f"Call {name} for {', '.join(map(str, (parse_object(call.arguments) or {}).values()))}.")
-    answered = [Turn("tool", "Sunny.", answers=call), Turn("assistant", "It is sunny.")]
-    talk.prompt.turns = [*talk.prompt.turns, asked, Turn("assistant", text, calls=[call]), *answered]
+    asked = Turn("user", f"Call {name} for {', '.join(map(str, (call.input or {}).values()))}.")
+    answered = [Turn("tool", [call.result("Sunny.")]), Turn("assistant", "It is sunny.")]
+    talk.prompt.turns = [
+        *talk.prompt.turns,
+        asked,
+        Turn("assistant", [Text(text), call] if text else [call]),
+        *answered,
+    ]
 
 
 @step("the model chooses to call (a tool|{count} tools)")
@@ -148,16 +154,14 @@ def _send_results(talk: Conversation, text: str) -> None:
     turns = talk.notes[_CALLED]
     if talk.prompt.tool_choice == "required":
         talk.prompt.tool_choice, talk.prompt.tool_names = None, []
-    talk.send([*turns, *(Turn("tool", text, answers=call) for call in turns[-1].calls)])
+    talk.send([Turn("tool", [call.result(text) for call in turns[-1].calls])], after=turns)
 
 
 @step("I send back a call of {name} that was cut short, with its result")
 def send_cut_call(talk: Conversation, name: str) -> None:
     """When I send back a call of "get_weather" that was cut short, with its result"""
     call = Call("call00001", name, '{"city": "Par')
-    talk.send(
-        [Turn("user", f"Call {name}."), Turn("assistant", calls=[call]), Turn("tool", "Invalid JSON.", answers=call)]
-    )
+    talk.send([Turn("user", f"Call {name}."), Turn("assistant", [call]), Turn("tool", [call.result("Invalid JSON.")])])
 
 
 @step("the reply calls {name}[ with]")
@@ -170,7 +174,7 @@ def reply_calls(talk: Conversation, name: str, arguments: Table | None = None) -
     if arguments and any(row.keys() != {"parameter", "value"} for row in arguments):
         raise CannotRun("The first row of the table must be | parameter | value |.")
     for choice in talk.answers():
-        calls = [parse_object(call.arguments) for call in choice.calls if call.name == name]
+        calls = [call.input for call in choice.calls if name in (call.name, call.full_name)]
         if not calls:
             defer_to(talk, rules.TOOLS_CHOICE, rules.TOOLS_UNOFFERED, rules.TEXT_MARKUP, rules.FINISH_CALLS_ABSENT)
             if talk.focus and talk.focus.breaks(rules.TOOLS_CHOICE_CUT):
@@ -186,8 +190,8 @@ def reply_calls(talk: Conversation, name: str, arguments: Table | None = None) -
 def reply_does_not_call(talk: Conversation, name: str) -> None:
     '''Then the reply does not call "refund"'''
     for choice in talk.answers():
-        names = [call.name for call in choice.calls]
-        expect(name not in names, f"no call of {name}", quote(names))
+        called = any(name in (call.name, call.full_name) for call in choice.calls)
+        expect(not called, f"no call of {name}", quote([call.full_name for call in choice.calls]))
         _doubt_if_unfinished(talk, choice)
 
 

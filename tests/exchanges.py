@@ -9,14 +9,16 @@ from llmaccept.mock.delivery import framed
 from llmaccept.mock.tokens import tokenize
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.model.exchange import Exchange, Request, Response
-from llmaccept.wire.model.prompt import Call, Prompt, Thought, Tool, Turn
+from llmaccept.wire.model.parts import Call, Reasoning, Text
+from llmaccept.wire.model.prompt import Prompt, Turn
 from llmaccept.wire.model.reply import Choice, Reply, Usage
+from llmaccept.wire.model.tools import Tool
 
 CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
 WEATHER = Tool("weather", "", CITY)
 OSLO = Call("call_1", "weather", '{"city":"Oslo"}')
 LIMA = Call("call_2", "weather", '{"city":"Lima"}')
-THOUGHT = Thought("Let me see.", "c2ln")
+THOUGHT = Reasoning("Let me see.", "c2ln")
 
 
 def rendered(name, prompt, reply, array=False, split=tokenize):
@@ -79,12 +81,15 @@ class Sample:
         return self.exchange.response.body.decode()
 
 
+def choice(text="Hello there, my friend.", thoughts=(), calls=(), finish="stop", **more):
+    return Choice([*thoughts, *([Text(text)] if text else []), *calls], finish, **more)
+
+
 def sample(api="chat", stream=True, says=None, usage=None, question="Greet me.", array=False, **settings):
-    choice = Choice(**{"text": "Hello there, my friend.", "finish": "stop"} | (says or {}))
     prompt = Prompt(
         **{"model": "big", "turns": [Turn("user", question)], "stream": stream, "max_tokens": 99} | settings
     )
-    return Sample(rendered(api, prompt, Reply("r1", "big", [choice], usage or Usage(9, 6)), array))
+    return Sample(rendered(api, prompt, Reply("r1", "big", [choice(**says or {})], usage or Usage(9, 6)), array))
 
 
 def calling(api="chat", calls=(OSLO,), finish="tool_calls", **settings):

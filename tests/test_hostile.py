@@ -20,7 +20,8 @@ from llmaccept.targets.mask import Mask
 from llmaccept.targets.server import Server
 from llmaccept.wire.analyze import analyze
 from llmaccept.wire.apis import APIS
-from llmaccept.wire.model.prompt import Call, Prompt, Thought, Turn
+from llmaccept.wire.model.parts import Call, Reasoning, Text
+from llmaccept.wire.model.prompt import Prompt, Turn
 from llmaccept.wire.model.reply import Choice, Reply, Usage
 from tests.exchanges import rendered, sample
 from tests.tools import (
@@ -297,7 +298,7 @@ def test_nothing_leaks_even_when_the_server_echoes_it(tmp_path, status):
 def test_a_key_that_a_stream_spells_in_pieces_cannot_be_put_together_again(api, size):
     mask, said = Mask(), f"Your key is {KEY}, I think."
     mask.add_secret(KEY)
-    choice = Choice(said, [Thought(said, "c2ln")], [Call("c1", "note", json.dumps({"text": said}))], "tool_calls")
+    choice = Choice([Reasoning(said, "c2ln"), Text(said), Call("c1", "note", json.dumps({"text": said}))], "tool_calls")
     prompt = Prompt(model="big", turns=[Turn("user", "Hi")], stream=True)
     exchange = rendered(
         api, prompt, Reply("r1", "big", [choice], Usage(9, 60)), split=lambda text: re.findall(f".{{1,{size}}}", text)

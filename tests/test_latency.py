@@ -17,6 +17,7 @@ from llmaccept.client.client import Client
 from llmaccept.client.endpoint import Endpoint
 from llmaccept.load.figures import Distribution, intervals, timing_error
 from llmaccept.suite.scenario.experiments.lumps import held_back_ms
+from llmaccept.wire import rules
 from llmaccept.wire.analyze import analyze
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.model.exchange import Request, Stamps
@@ -102,8 +103,8 @@ def test_only_a_stall_that_merged_reads_casts_doubt_on_kernel_stamps():
 
 def test_a_close_that_was_noticed_late_is_no_lingering():
     stalled = {"clock": "kernel", "ended": 3000 * MS, "stalls": [(150 * MS, 3000 * MS)]}
-    assert analyze(timed(sample(), **stalled)).breaks("stream.lingers")
-    assert not analyze(timed(sample(), **stalled, ended_by_close=True)).breaks("stream.lingers")
+    assert analyze(timed(sample(), **stalled)).breaks(rules.STREAM_LINGERS)
+    assert not analyze(timed(sample(), **stalled, ended_by_close=True)).breaks(rules.STREAM_LINGERS)
 
 
 def test_percentiles_and_their_bounds():

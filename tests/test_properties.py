@@ -11,8 +11,10 @@ from llmaccept.mock.tokens import tokenize
 from llmaccept.wire.analyze import analyze
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.model.exchange import SavedExchange, Stamps, encode_exchange
-from llmaccept.wire.model.prompt import Call, Prompt, Thought, Tool, Turn
+from llmaccept.wire.model.parts import Call, Reasoning, Text
+from llmaccept.wire.model.prompt import Prompt, Turn
 from llmaccept.wire.model.reply import Choice, Logprob, Reply, Usage
+from llmaccept.wire.model.tools import Tool
 from tests.exchanges import rendered
 
 PIECES = [
@@ -49,12 +51,13 @@ def some_exchange(name, chance):
     prompt.tools = [Tool("f")] if "tools" in can else []
     choices = []
     for _ in range(prompt.choices):
-        choice = Choice(some_text(chance), finish=chance.choice(["stop", "stop", "length", "filter"]))
+        choice = Choice([Text(some_text(chance))], finish=chance.choice(["stop", "stop", "length", "filter"]))
         if "reasoning" in can and chance.random() < 0.5:
-            choice.thoughts = [Thought(some_text(chance), "c2ln")]
+            choice.parts.insert(0, Reasoning(some_text(chance), "c2ln"))
         if prompt.tools and chance.random() < 0.5:
             arguments = [json.dumps({"a": [some_text(chance), {}]}) for _ in range(chance.randint(1, 3))]
-            choice.calls, choice.finish = [Call(f"c{n}", "f", each) for n, each in enumerate(arguments)], "tool_calls"
+            choice.parts += [Call(f"c{n}", "f", each) for n, each in enumerate(arguments)]
+            choice.finish = "tool_calls"
             choice.text = chance.choice(["", choice.text])
         if prompt.logprobs is not None:
             choice.logprobs = [Logprob(token, -0.5, prompt.logprobs) for token in tokenize(choice.text)]
@@ -100,7 +103,7 @@ def test_any_reply_reads_back_equal_and_clean(name):
 def test_a_token_has_the_time_of_the_read_that_completed_its_event(ending):
     chance = random.Random(1)
     for _ in range(50):
-        reply = Reply("id", "m", [Choice("one two three", finish="stop")], Usage(5, 3))
+        reply = Reply("id", "m", [Choice([Text("one two three")], finish="stop")], Usage(5, 3))
         exchange = rendered("chat", Prompt(model="m", turns=[Turn("user", "Hi")], stream=True), reply)
         body = exchange.response.body = exchange.response.body.replace(b"\n", ending)
         ends = cut_into_reads(exchange, chance)

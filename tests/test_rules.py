@@ -3,12 +3,14 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from llmaccept.wire.analyze import analyze
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.model.exchange import Stamps
-from llmaccept.wire.model.prompt import Call, Tool
+from llmaccept.wire.model.parts import Call
 from llmaccept.wire.model.reply import Logprob, Usage
+from llmaccept.wire.model.tools import Tool
 from llmaccept.wire.rules import RULES
 from tests.exchanges import CITY, LIMA, OSLO, THOUGHT, WEATHER, calling, sample, side_route
 
@@ -217,7 +219,7 @@ FAULTS = [
     ("usage.placement", chat.asked(body=sample(usage=None).exchange.request.body | {"stream_options": None})),
     ("responses.order", responses.drop("response.created")),
     ("responses.item", responses.drop("output_item.added")),
-    ("responses.item-id", responses.sub('"item_id":"msg_r1"', '"item_id":"other"')),
+    ("responses.item-id", responses.sub('"item_id":"msg_r10"', '"item_id":"other"')),
     ("responses.part", responses.drop("content_part.added")),
     ("responses.unclosed", responses.drop("output_item.done")),
     ("responses.deltas", responses.drop('"delta":" my"')),
@@ -331,7 +333,7 @@ def test_calls_without_an_index_or_an_id_are_told_apart_by_their_call_id():
     closing_late = case.frames(lambda f: sorted(f, key=lambda x: ("item.done" in x) + 2 * ("response.completed" in x)))
     analysis = analyze(closing_late.exchange)
     assert [finding.field for finding in analysis.findings if finding.level == "must"] == ["output_index"]
-    assert analysis.reply.calls == [OSLO, LIMA]
+    assert [replace(call, extra={}) for call in analysis.reply.calls] == [OSLO, LIMA]
 
 
 def test_what_can_be_read_is_read():

@@ -15,7 +15,7 @@ from llmaccept.report.folder import Folder
 from llmaccept.targets.file import Target
 from llmaccept.targets.server import Server
 from llmaccept.userfiles import read_json
-from llmaccept.wire.analyze import Analysis, decode_request
+from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.api import Api
 from llmaccept.wire.apis import Route, find_route
 from llmaccept.wire.checks.markup import MARKUP, generated_texts, leaks
@@ -98,7 +98,7 @@ def _describe(api: Api, request: Request) -> Json:
         value = get_field(request.body, api.fields[name]) if name in api.fields else MISSING
         return default if value is MISSING else value
 
-    prompt = decode_request(api, request, Findings())
+    prompt = api.decode_request(request, Findings())
     messages, tools = request.body.get(api.prompt_field), request.body.get("tools")
     return {
         "model": prompt.model or None,

@@ -7,6 +7,7 @@ from llmaccept.wire.analyze import check_schemas
 from llmaccept.wire.api import Api, ApiError
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Request
+from llmaccept.wire.model.parts import Call, Reasoning, ToolResult
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.vendors.choices.request import MAX_CHOICES
 
@@ -41,24 +42,37 @@ def refuse_errors(errors: Findings) -> None:
 
 def check_prompt(prompt: Prompt, errors: Findings) -> None:
     check_schemas(prompt, errors)
-    offered = [tool.name for tool in prompt.tools]
-    if set(prompt.tool_names) - set(offered) or (prompt.tool_choice == "required" and not offered):
+    offered = [name for space, tool in prompt.offered_tools() for name in (tool.name, space) if name]
+    unmet = set(prompt.tool_names) - set(offered) or (prompt.tool_choice == "required" and not offered)
+    if unmet and not prompt.may_offer_more():
         errors.add(rules.SHAPE_FIELD, "tool_choice", "a tool that is offered", quote(prompt.tool_names))
     if (prompt.max_tokens or 0) > MAX_OUTPUT_TOKENS:
         errors.add(rules.SHAPE_FIELD, "token limit", f"at most {MAX_OUTPUT_TOKENS}", str(prompt.max_tokens))
     if prompt.choices > MAX_CHOICES:
         errors.add(rules.SHAPE_FIELD, "n", f"at most {MAX_CHOICES} choices in all", str(prompt.choices))
-    called: set[str] = set()
-    for turn in prompt.turns:
-        called.update(name for call in turn.calls for name in (call.id, call.name))
-        if turn.answers and (turn.answers.name or turn.answers.id) not in called - {""}:
-            errors.add(rules.SHAPE_FIELD, "tool result", "the id of an earlier call", quote(turn.answers.id))
-        signed = [(t.signature, t.text) for t in turn.thoughts] + [(c.signature, c.name) for c in turn.calls]
-        for signature, text in signed:
-            # Google's SDK sends signatures back in the URL-safe alphabet.
-            if signature and text and signature.replace("-", "+").replace("_", "/") != sign(text):
-                errors.add(rules.SHAPE_FIELD, "signature", "the one that was given", quote(signature))
+    _check_history(prompt, errors)
     refuse_errors(errors)
+
+
+def _check_history(prompt: Prompt, errors: Findings) -> None:
+    called: set[str] = set()
+    thought = ""  # Google's SDK sends reasoning back in the pieces that were streamed, with the signature on the last
+    for part in (part for turn in prompt.turns for part in turn.parts):
+        thought = thought + part.text if isinstance(part, Reasoning) else ""
+        if isinstance(part, Call):
+            called.update((part.id, part.name))
+            _check_signature(part.signature, errors, part.name)
+        elif isinstance(part, Reasoning) and part.signature:
+            _check_signature(part.signature, errors, part.text, thought)
+            thought = ""
+        elif isinstance(part, ToolResult) and (part.name or part.call_id) not in called - {""}:
+            errors.add(rules.SHAPE_FIELD, "tool result", "the id of an earlier call", quote(part.call_id))
+
+
+def _check_signature(signature: str, errors: Findings, *texts: str) -> None:
+    """Google's SDK sends signatures back in the URL-safe alphabet."""
+    if signature and any(texts) and signature.replace("-", "+").replace("_", "/") not in map(sign, texts):
+        errors.add(rules.SHAPE_FIELD, "signature", "the one that was given", quote(signature))
 
 
 def check_size(prompt: Prompt, settings: Settings) -> int:

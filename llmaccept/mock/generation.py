@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from llmaccept.errors import CannotRun
 from llmaccept.mock import checks, model
@@ -17,7 +18,6 @@ from llmaccept.mock.script import HEADER, Answer, Script
 from llmaccept.mock.settings import Settings
 from llmaccept.mock.tokens import tokenize
 from llmaccept.quantities import Seconds
-from llmaccept.wire.analyze import decode_request
 from llmaccept.wire.api import ApiError
 from llmaccept.wire.apis.responses.encode_reply import ID_PREFIX
 from llmaccept.wire.findings import Findings
@@ -42,7 +42,7 @@ class Generation:
 
     def recall(self, response_id: str) -> Stored | None:
         packed = self._stored.get(response_id)
-        return msgspec.msgpack.decode(packed, type=Stored) if packed else None
+        return msgspec.json.decode(packed, type=Stored) if packed else None
 
     def forget(self, response_id: str) -> None:
         self._stored.forget(response_id)
@@ -50,7 +50,7 @@ class Generation:
     def prepare(self, request: MockRequest, paced: PacedUrl | None) -> Iterator[Write] | Exchange:
         """The reply's writes, or a saved exchange to play back. Raises Refusal."""
         errors = Findings()
-        request.prompt = decode_request(request.api, request.http, errors)
+        request.prompt = request.api.decode_request(request.http, errors)
         if paced:
             answer_paced(request, paced)
             return self._render(request, self.fault, shared=not self.fault)
@@ -89,13 +89,12 @@ class Generation:
         if fault:
             fault.at("prompt", request)
         size = checks.check_size(prompt, self.settings)
-        if answer.draft():
-            drafts = [(draft, "") for _ in range(prompt.choices) if (draft := answer.draft())]
+        if drafts := [(draft, "") for _ in range(prompt.choices) if (draft := answer.draft(prompt))]:
             request.reply = model.finish(prompt, drafts, size)
         else:
             request.reply = model.answer(prompt, size, raw="history" not in request.api.capabilities)
         if prompt.store and "stored_responses" in request.api.capabilities:
-            packed = msgspec.msgpack.encode(Stored(prompt, request.reply))
+            packed = msgspec.json.encode(Stored(replace(prompt, source=None), request.reply))
             self._stored.put(ID_PREFIX + request.reply.id, packed, len(packed))
 
     def _render(self, request: MockRequest, fault: Fault | None, shared: bool = False) -> Iterator[Write]:

@@ -12,14 +12,18 @@ from llmaccept.mock.examples import example
 from llmaccept.mock.tokens import count_tokens, tokenize
 from llmaccept.wire.api import ApiError
 from llmaccept.wire.checks.markup import MARKUP
-from llmaccept.wire.model.prompt import Call, Prompt, Thought, Tool
+from llmaccept.wire.fields import as_object
+from llmaccept.wire.model.exchange import Json
+from llmaccept.wire.model.parts import Call, Document, Image, Reasoning
+from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice, Logprob, Reply, Usage
+from llmaccept.wire.model.tools import Tool
 from llmaccept.wire.shape import json_text
 
 MAX_OUTPUT_TOKENS = 131_072
 _MAX_CHARACTERS = 16 << 20  # a log probability weighs as 16 of them
 _ECHOED_TOKENS = 64
-_TOKENS_A_TURN, _TOKENS_AN_IMAGE = 3, 85
+_TOKENS_A_TURN, _TOKENS_A_FILE = 3, 85
 WORDS = [
     "amber",
     "anchor",
@@ -89,9 +93,9 @@ WORDS = [
 
 
 def input_tokens(prompt: Prompt) -> int:
-    images = sum(len(turn.images) for turn in prompt.turns)
-    schemas = "".join(json_text(tool.parameters) for tool in prompt.tools)
-    return count_tokens(prompt.all_text() + schemas) + _TOKENS_A_TURN * len(prompt.turns) + _TOKENS_AN_IMAGE * images
+    files = sum(isinstance(part, Image | Document) for part in prompt.all_parts())
+    schemas = "".join(json_text(tool.parameters) for _, tool in prompt.offered_tools())
+    return count_tokens(prompt.all_text() + schemas) + _TOKENS_A_TURN * len(prompt.turns) + _TOKENS_A_FILE * files
 
 
 def sign(text: str) -> str:
@@ -105,13 +109,15 @@ def new_id() -> str:
 def answer(prompt: Prompt, counted: int, raw: bool = False) -> Reply:
     """`counted` is the prompt's size in tokens. A `raw` prompt's turns are a batch, and not a conversation."""
     seed = 0 if prompt.temperature == 0 else secrets.randbits(64) if prompt.seed is None else prompt.seed
-    images = [image.data for turn in prompt.turns for image in turn.images]
-    digest = sign(f"{seed} {prompt.all_text()} {images}")
+    files = [part.url for part in prompt.all_parts() if isinstance(part, Image | Document)]
+    digest = sign(f"{seed} {prompt.all_text()} {files}")
     drafts = []
     for index in range(prompt.choices):
-        turn = prompt.turns[index * len(prompt.turns) // prompt.choices if raw else -1] if prompt.turns else None
+        turn = (
+            prompt.turns[index * len(prompt.turns) // prompt.choices] if raw and prompt.turns else prompt.last_message
+        )
         chance = random.Random(digest if prompt.temperature == 0 else f"{digest} {index}")
-        drafts.append((_draft(prompt, turn.text if turn else "", chance), turn.text if turn and prompt.echo else ""))
+        drafts.append((_draft(prompt, turn.words, chance), turn.text if prompt.echo else ""))
     return finish(prompt, drafts, counted)
 
 
@@ -123,7 +129,8 @@ def finish(prompt: Prompt, drafts: list[tuple[Choice, str]], counted: int) -> Re
     usage = Usage(counted, 0)
     for choice, echoed in drafts:
         _apply_limits(prompt, choice, usage)
-        choice.text = echoed + choice.text
+        if echoed:
+            choice.text = echoed + choice.text
         if prompt.logprobs is not None:
             choice.logprobs = [Logprob(token, -len(token) / 8, prompt.logprobs) for token in tokenize(choice.text)]
     return Reply(new_id(), prompt.model, [choice for choice, _ in drafts], usage)
@@ -136,12 +143,18 @@ def _draft(prompt: Prompt, said: str, chance: random.Random) -> Choice:
     # Reasoning has its own source of chance, so that asking for it does not change the answer.
     thinking = random.Random(chance.random())
     if prompt.reasoning:
-        choice.thoughts = [Thought("Thinking of " + " ".join(thinking.choices(WORDS, k=8)) + ".")]
+        choice.parts.append(Reasoning("Thinking of " + " ".join(thinking.choices(WORDS, k=8)) + "."))
     if tools := _tools_to_call(prompt, said):
         choice.text = next((turn.text for turn in reversed(prompt.turns) if turn.calls), "")  # it keeps to its habit
-        for tool in tools:
-            arguments = example({"type": "object", **(tool.parameters or {})}, words.__next__, chance)
-            choice.calls.append(Call(f"call_{new_id()}", tool.name, json_text(arguments)))
+        for namespace, tool in tools:
+            call = Call(f"call_{new_id()}", tool.name, "", namespace=namespace)
+            if tool.kind == "custom":
+                call.kind, call.arguments = "custom", example(_custom_input(tool), words.__next__, chance)
+            else:
+                call.arguments = json_text(
+                    example({"type": "object", **(tool.parameters or {})}, words.__next__, chance)
+                )
+            choice.parts.append(call)
     elif prompt.json:
         schema = prompt.schema or {"type": "object", "required": ["answer"]}
         choice.text = json_text(example(schema, words.__next__, chance))
@@ -159,12 +172,25 @@ def _endless(chance: random.Random) -> Iterator[str]:
         yield from chance.sample(WORDS, 32)
 
 
-def _tools_to_call(prompt: Prompt, said: str) -> list[Tool]:
+def _custom_input(tool: Tool) -> Json:
+    """A schema for its text. Of the grammars, the model follows only regular expressions."""
+    grammar = as_object(as_object(tool.extra.get("custom", tool.extra)).get("format"))
+    match as_object(grammar.get("grammar", grammar)):
+        case {"syntax": "regex", "definition": str(pattern)}:
+            return {"type": "string", "pattern": pattern}
+    return {"type": "string", "minLength": 20}
+
+
+def _tools_to_call(prompt: Prompt, said: str) -> list[tuple[str, Tool]]:
+    """Each after its namespace. The model has no tools of its own to run."""
     if prompt.tool_choice == "none":
         return []
-    allowed = [tool for tool in prompt.tools if tool.name in prompt.tool_names or not prompt.tool_names]
-    answering = bool(prompt.turns) and prompt.turns[-1].role == "tool"
-    named = [] if answering else [tool for tool in allowed if _names(said, tool.name)]
+    allowed = [
+        (namespace, tool)
+        for namespace, tool in prompt.offered_tools()
+        if tool.kind != "provider" and (not prompt.tool_names or {tool.name, namespace} & set(prompt.tool_names))
+    ]
+    named = [] if prompt.last_message.results else [each for each in allowed if _names(said, each[1].name)]
     tools = named or (allowed[:1] if prompt.tool_choice == "required" else [])
     return tools[:1] if prompt.parallel_calls is False else tools
 
@@ -194,11 +220,12 @@ def _apply_limits(prompt: Prompt, choice: Choice, usage: Usage) -> None:
     reachable = "".join(tokenize(choice.text)[:left]) if prompt.stop else ""
     if stops := [(reachable.find(stop), stop) for stop in prompt.stop if stop and stop in reachable]:
         at, choice.stop_sequence = min(stops)
-        choice.text, choice.calls, choice.finish = choice.text[:at], [], "stop"
+        choice.text, choice.finish = choice.text[:at], "stop"
+        choice.remove(Call)
     choice.text = spend(choice.text)
     for call in choice.calls:
         call.arguments = spend(call.arguments)
         call.signature = sign(call.name) if choice.thoughts else ""
-    choice.calls = [call for call in choice.calls if call.arguments]
+    choice.parts = [part for part in choice.parts if not isinstance(part, Call) or part.arguments]
     if not left and choice.finish == "stop" and not choice.stop_sequence:
         choice.finish = "length"  # no token was left for the end of the turn

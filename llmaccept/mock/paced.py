@@ -11,7 +11,7 @@ from llmaccept.mock.delivery import Frame
 from llmaccept.mock.model import MAX_OUTPUT_TOKENS, WORDS, input_tokens, new_id
 from llmaccept.mock.request import MockRequest, TokenSchedule
 from llmaccept.wire.api import ApiError
-from llmaccept.wire.model.prompt import Call
+from llmaccept.wire.model.parts import Call
 from llmaccept.wire.model.reply import Choice, Reply, Usage
 
 _PREFIX = re.compile(r"/(\d{1,9}(?:\.\d{1,9})?)/(\d{1,12})((?:/t\d{1,3}|/s[^/]*)*)(?=/v1)")
@@ -47,7 +47,8 @@ def answer_paced(request: MockRequest, url: PacedUrl) -> None:
         code[0] = '{"code":"' + code[0]
         code[-1] += '"}'
     reply_id = new_id()
-    choice = Choice("".join(words), calls=[Call(f"call_{reply_id}", "python", "".join(code))] if code else [])
+    choice = Choice([Call(f"call_{reply_id}", "python", "".join(code))] if code else [])
+    choice.text = "".join(words)
     choice.finish = "length" if count == prompt.max_tokens else "tool_calls" if code else "stop"
     prompt.stream = request.http.body.get("stream") is not False and not request.http.path.endswith(":generateContent")
     prompt.usage = prompt.usage or "stream_options" not in request.http.body

@@ -1,6 +1,7 @@
 """Scripts: answers, errors, faults and pace for the requests that match."""
 
 from collections import Counter
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,7 +15,8 @@ from llmaccept.quantities import Seconds
 from llmaccept.userfiles import read_json, read_yaml
 from llmaccept.wire.apis import ApiName
 from llmaccept.wire.model.exchange import Exchange, SavedExchange
-from llmaccept.wire.model.prompt import Call, Thought
+from llmaccept.wire.model.parts import Call, Part, Reasoning, Text
+from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice
 from llmaccept.wire.shape import json_text
 
@@ -29,18 +31,28 @@ class Match(Struct):
     turn: Positive | None = None  # 1 until the model has answered once
 
     def holds(self, request: MockRequest) -> bool:
-        turns = request.prompt.turns
+        prompt = request.prompt
+        answers = sum(role == "assistant" for role, _ in groupby(turn.role for turn in prompt.turns))
         return (
             self.api in (None, request.api.name)
-            and self.model in (None, request.prompt.model)
-            and (self.text is None or (bool(turns) and self.text.casefold() in turns[-1].text.casefold()))
-            and self.turn in (None, 1 + sum(turn.role == "assistant" for turn in turns))
+            and self.model in (None, prompt.model)
+            and (self.text is None or self.text.casefold() in prompt.last_message.words.casefold())
+            and self.turn in (None, 1 + answers)
         )
 
 
 class ScriptedCall(Struct):
     name: str
     arguments: Any = None
+
+    def as_call(self, prompt: Prompt) -> Call:
+        """The offered tool of that name says what kind of call it is."""
+        arguments = self.arguments if isinstance(self.arguments, str) else json_text(self.arguments or {})
+        call = Call(f"call_{new_id()}", self.name, arguments)
+        for namespace, tool in reversed(prompt.offered_tools()):
+            if tool.name == self.name:
+                call.namespace, call.kind = namespace, "custom" if tool.kind == "custom" else "function"
+        return call
 
 
 class ScriptedError(Struct):
@@ -68,19 +80,13 @@ class Answer(Pacing):
     error: ScriptedError | None = None
     fault: str | None = None
 
-    def draft(self) -> Choice | None:
+    def draft(self, prompt: Prompt) -> Choice | None:
         """What to say, unless that is left to the pretend model."""
         if self.text is None and self.reasoning is None and not self.tool_calls:
             return None
-        calls = [
-            Call(
-                f"call_{new_id()}",
-                c.name,
-                c.arguments if isinstance(c.arguments, str) else json_text(c.arguments or {}),
-            )
-            for c in self.tool_calls
-        ]
-        return Choice(self.text or "", [Thought(self.reasoning)] if self.reasoning else [], calls)
+        parts: list[Part] = [Reasoning(self.reasoning)] if self.reasoning else []
+        parts += [Text(self.text)] if self.text else []
+        return Choice([*parts, *(call.as_call(prompt) for call in self.tool_calls)])
 
 
 class ScriptRule(Answer):

@@ -8,10 +8,10 @@ from llmaccept.mock import checks
 from llmaccept.mock.generation import Generation
 from llmaccept.mock.model import input_tokens
 from llmaccept.mock.tokens import count_tokens
-from llmaccept.wire.analyze import decode_request
 from llmaccept.wire.api import ApiError, Embeddings
 from llmaccept.wire.apis import Route
-from llmaccept.wire.apis.responses.request import encode_turn
+from llmaccept.wire.apis.responses.conversation import encode_items
+from llmaccept.wire.fields import as_object
 from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Json, Request
 
@@ -28,7 +28,7 @@ def answer_side_route(route: Route, request: Request, generation: Generation) ->
             return vendor.encode_model(checks.check_model(route.subject, settings), settings.context_size)
         case "count", "POST" if api.counting:
             errors = Findings()
-            prompt = decode_request(api, request, errors)
+            prompt = api.decode_request(request, errors)
             checks.check_prompt(prompt, errors)
             checks.check_model(prompt.model, settings)
             kind = {"object": "response.input_tokens"} if vendor.dialect == "openai" else {}
@@ -67,15 +67,15 @@ def _stored_response(route: Route, request: Request, generation: Generation) -> 
         return {"id": route.subject, "object": "response", "deleted": True}
     if route.action == "retrieve":
         return route.api.encode_reply(stored.prompt, stored.reply)
-    spelled = [item for turn in stored.prompt.turns for item in encode_turn(turn)]
-    items = [{"type": "message", "id": f"item_{number}", **item} for number, item in enumerate(spelled)]
+    spelled = [item for turn in stored.prompt.turns for item in encode_items(turn)]
+    items = [{"type": "message", "id": f"item_{number}", **as_object(item)} for number, item in enumerate(spelled)]
     for item in items:
         if isinstance(item.get("content"), str):
             item["content"] = [{"type": "input_text", "text": item["content"]}]
     return {
         "object": "list",
         "data": items,
-        "first_id": "item_0",
-        "last_id": f"item_{len(items) - 1}",
+        "first_id": items[0]["id"] if items else None,
+        "last_id": items[-1]["id"] if items else None,
         "has_more": False,
     }

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from llmaccept.targets.gaps import Gap, Probe
 from llmaccept.targets.prober import Lacking, Prober, describe, refused, worked
 from llmaccept.targets.server import Server
-from llmaccept.wire.analyze import Analysis, decode_request
+from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.api import Api, EmbeddingRequest
 from llmaccept.wire.capabilities import (
     CAPABILITIES,
@@ -105,7 +105,7 @@ def _simpler_requests(api: Api, capability: str, request: Request, control: Requ
     for path in _paths(request.body):
         if get_field(control.body, path) is MISSING:
             simpler, errors = replace(request, body=with_field(request.body, path, MISSING)), Findings()
-            if capability in capabilities_used(decode_request(api, simpler, errors)) and not errors.settled():
+            if capability in capabilities_used(api.decode_request(simpler, errors)) and not errors.settled():
                 yield simpler
 
 

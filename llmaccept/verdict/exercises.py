@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
+from llmaccept.wire.model.parts import Image
 
 ANSWERS, FORCED_CALLS, CHOSEN_CALLS = "answers", "forced_calls", "chosen_calls"
 
@@ -32,17 +33,18 @@ def exercises(analysis: Analysis) -> Iterator[tuple[str, bool]]:
     choices = [choice for choice in reply.choices if choice.finish != "filter"]
     answered = any(choice.calls or choice.text.strip() for choice in choices)
     yield ANSWERS, answered
-    last_role = prompt.turns[-1].role if prompt.turns else ""
+    last = prompt.last_message
     kinds = {
         "after_system_prompt": prompt.system,
-        "after_history": len(prompt.turns) > 1 and last_role == "user",
-        "after_image": any(turn.images for turn in prompt.turns),
-        "after_tool_result": last_role == "tool",
+        "after_history": len(prompt.turns) > 1 and last.role == "user" and not last.results,
+        "after_image": Image in map(type, prompt.all_parts()),
+        "after_tool_result": last.results,
         "in_json": prompt.json,
     }
     # A model that reasons to the limit on these few requests is no fault of the server.
     at_work = answered or (reply.reasoned and any(choice.finish == "length" for choice in choices))
     yield from ((name, at_work) for name, used in kinds.items() if used)
-    if prompt.tool_choice != "none" and any((tool.parameters or {}).get("required") for tool in prompt.tools):
+    functions = [tool.as_function() for _, tool in prompt.offered_tools()]
+    if prompt.tool_choice != "none" and any((tool.parameters or {}).get("required") for tool in functions):
         called = any(call.arguments.strip("{} \n") for choice in choices for call in choice.calls)
         yield FORCED_CALLS if prompt.tool_choice == "required" else CHOSEN_CALLS, called

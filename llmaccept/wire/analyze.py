@@ -12,7 +12,7 @@ from llmaccept.wire.checks.http import check_error_response, check_transport, me
 from llmaccept.wire.checks.reply import check_reply, check_text
 from llmaccept.wire.decoder import Decoder, error_message
 from llmaccept.wire.findings import Finding, Findings, quote
-from llmaccept.wire.model.exchange import Exchange, Json, Request
+from llmaccept.wire.model.exchange import Exchange, Json
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Reply
 from llmaccept.wire.rules import RULES, Rule
@@ -86,7 +86,7 @@ def analyze_in_slices(
     analysis.api, analysis.action = (route.api, route.action) if route else (None, None)
     errors = Findings()
     if route and route.action in ("generate", "count") and request.method == "POST":
-        analysis.prompt = decode_request(route.api, request, errors)
+        analysis.prompt = route.api.decode_request(request, errors)
     check_transport(exchange, findings)
     if response.status >= 400:
         judged = route and request.method not in ("OPTIONS", "HEAD")
@@ -112,16 +112,8 @@ def analyze_in_slices(
         analysis.consequences = findings.consequences()
 
 
-def decode_request(api: Api, request: Request, errors: Findings) -> Prompt:
-    body = parse_object(request.body) if isinstance(request.body, str) else request.body
-    if not isinstance(body, dict):
-        errors.add(rules.SHAPE_FIELD, "request body", "a JSON object", quote(request.body))
-        body = {}
-    return api.decode_request(Request(request.method, request.path, request.headers, body), errors)
-
-
 def check_schemas(prompt: Prompt, errors: Findings) -> None:
-    for schema in (prompt.schema, *(tool.parameters for tool in prompt.tools)):
+    for schema in (prompt.schema, *(tool.parameters for _, tool in prompt.offered_tools())):
         if schema and (error := schema_error(schema)):
             errors.add(rules.SHAPE_FIELD, "schema", "a valid JSON schema", error)
 

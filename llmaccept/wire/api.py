@@ -4,11 +4,16 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from msgspec.structs import replace
+
+from llmaccept.wire import rules
 from llmaccept.wire.decoder import Decoder
-from llmaccept.wire.findings import Findings
+from llmaccept.wire.fields import rebased
+from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Reply
+from llmaccept.wire.shape import parse_object
 from llmaccept.wire.sse import Dialect, Event
 
 Action = Literal["generate", "count", "embed", "models", "model", "retrieve", "input_items"]
@@ -82,11 +87,31 @@ class Api:
     default_tokens: int | None = None
     probed: bool = True  # whether to look for it on a server that does not declare its APIs
 
-    encode_request: Callable[[Prompt], Request]
+    encode_prompt: Callable[[Prompt], Request]
     decoder: type[Decoder]
     counting: Counting | None = None
 
-    decode_request: Callable[[Request, Findings], Prompt]  # reports what the vendor would refuse, and reads the rest
+    decode_prompt: Callable[[Request, Findings], Prompt]  # its body is an object
     encode_reply: Callable[[Prompt, Reply], Json]
     encode_stream: Callable[[Prompt, Reply, Split], Iterator[Event]]
     streams_array: Callable[[Request], bool] = lambda _request: False
+
+    def encode_request(self, prompt: Prompt) -> Request:
+        """A prompt that was decoded keeps the settings of its source, but for those that have been changed since."""
+        request = self.encode_prompt(prompt)
+        if prompt.source is not None:
+            unchanged = self.decode_prompt(replace(request, body=prompt.source), Findings())
+            request.body = rebased(prompt.source, self.encode_prompt(unchanged).body, request.body)
+        return request
+
+    def decode_request(self, request: Request, errors: Findings) -> Prompt:
+        """Never raises. It reports what the vendor would refuse, and decodes the rest."""
+        body = parse_object(request.body) if isinstance(request.body, str) else request.body
+        if not isinstance(body, dict):
+            errors.add(rules.SHAPE_FIELD, "request body", "a JSON object", quote(request.body))
+            body = {}
+        prompt = self.decode_prompt(replace(request, body=body), errors)
+        prompt.source = prompt.source or body
+        may_hold_tools = ("tool", self.prompt_field, "request")
+        prompt.hidden_tools |= any(error.field.startswith(may_hold_tools) for error in errors.settled())
+        return prompt

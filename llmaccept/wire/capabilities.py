@@ -7,8 +7,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from llmaccept.wire.model.parts import Image, Text
 from llmaccept.wire.model.pictures import red_square
-from llmaccept.wire.model.prompt import Prompt, Tool, Turn
+from llmaccept.wire.model.prompt import Prompt, Turn
+from llmaccept.wire.model.tools import Tool
 
 PROBE_SCHEMA = {
     "type": "object",
@@ -47,7 +49,7 @@ _REASONING = Capability("reasoning", "reasoning", lambda p: p.reasoning, Setting
 _TOOLS = Capability("tools", "tools", lambda p: p.tools, SettingProbe({"tools": [_TOOL]}))
 # fmt: off
 _TABLE = (
-    Capability("system_prompt", "system prompts", lambda p: p.system),
+    Capability("system_prompt", "system prompts", lambda p: p.instructions),
     Capability("history", "conversation history", lambda p: len(p.turns) > 1),
     Capability("temperature", "temperature", lambda p: p.temperature is not None, SettingProbe({"temperature": 0.0})),
     Capability("seed", "seeds", lambda p: p.seed is not None, SettingProbe({"seed": 1})),
@@ -64,8 +66,8 @@ _TABLE = (
                SettingProbe({"tools": [_STRICT_TOOL]}, builds_on=_TOOLS)),
     Capability("single_call", "a ban on parallel calls", lambda p: p.parallel_calls is False,
                SettingProbe({"parallel_calls": False}, builds_on=_TOOLS)),
-    Capability("images", "images", lambda p: any(turn.images for turn in p.turns),
-               SettingProbe({"turns": [Turn("user", _COLOUR, [red_square()])]}, _COLOUR)),
+    Capability("images", "images", lambda p: Image in map(type, p.all_parts()),
+               SettingProbe({"turns": [Turn("user", [Text(_COLOUR), red_square()])]}, _COLOUR)),
     Capability("json_mode", "JSON mode", lambda p: p.json and p.schema is None,
                SettingProbe({"json": True}, "Say OK in JSON.")),
     Capability("json_schema", "JSON schemas", lambda p: p.schema is not None,

@@ -1,10 +1,11 @@
 """Fields of a JSON value, named by paths such as `choices[0].message.content`."""
 
 import re
-from typing import Any
+from typing import Any, TypeVar
 
 from llmaccept.wire.model.exchange import Json
 
+T = TypeVar("T")
 MISSING: Any = object()
 
 
@@ -46,3 +47,43 @@ def renamed(body: Json, old: str, new: str) -> Json:
 def merged(body: Json, more: Json) -> Json:
     both = {key for key, value in more.items() if isinstance(value, dict) and isinstance(body.get(key), dict)}
     return {**body, **more, **{key: merged(body[key], more[key]) for key in both}}
+
+
+def as_object(value: Any) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def without(fields: Json, *names: str) -> Json:
+    return {name: value for name, value in fields.items() if name not in names}
+
+
+def with_defaults(fields: Json, defaults: Json) -> Json:
+    return fields | without(defaults, *fields)
+
+
+def pop_field(fields: Json, name: str, blank: T) -> T:
+    """Take out a value of the type of `blank`. Any other, and an empty one, stays for the encoder to send back."""
+    if fields.get(name) and isinstance(fields[name], type(blank)):
+        value: T = fields.pop(name)
+        return value
+    return blank
+
+
+def rebased(body: Json, before: Json, after: Json) -> Json:
+    """The body with the changes that lead from `before` to `after`. Objects of one type change field by field."""
+    result = dict(body)
+    for name in after | before:
+        own, old, new = body.get(name), before.get(name, {}), after.get(name, {})
+        if old == new and (name in before) == (name in after):
+            continue
+        objects = all(isinstance(each, dict) for each in (own, old, new))
+        if objects and body[name].get("type") == old.get("type") == new.get("type"):
+            new = rebased(body[name], old, new)
+        result[name] = new
+        if name not in after and not new:
+            del result[name]
+    return result

@@ -9,7 +9,7 @@ from llmaccept.mock.faults.transport import hold
 from llmaccept.mock.request import MockRequest
 from llmaccept.mock.tokens import tokenize
 from llmaccept.wire.api import ApiError
-from llmaccept.wire.shape import parse_object
+from llmaccept.wire.model.parts import Image, Reasoning, Text
 
 _ABANDONED_WORK_SECONDS = 4
 
@@ -36,22 +36,23 @@ def history_dropped(request: MockRequest) -> None:
 def tool_result_dropped(request: MockRequest) -> None:
     """Tool results reach the model empty."""
     for turn in request.prompt.turns:
-        if turn.answers:
-            turn.text = ""
+        for result in turn.results:
+            result.parts = []
 
 
 @fault("prompt")
 def image_dropped(request: MockRequest) -> None:
     """Images never reach the model."""
     for turn in request.prompt.turns:
-        turn.images = []
+        turn.remove(Image)
 
 
 @fault("prompt")
 def prompt_truncated(request: MockRequest) -> None:
     """Long messages are cut without a word."""
-    for turn in request.prompt.turns:
-        turn.text = turn.text[-1000:]
+    for part in (part for turn in request.prompt.turns for part in turn.all_parts()):
+        if isinstance(part, Text):
+            part.text = part.text[-1000:]
 
 
 @fault("reply")
@@ -90,14 +91,14 @@ def temperature_ignored(request: MockRequest) -> None:
 @fault("prompt")
 def own_call_id_refused(request: MockRequest) -> None:
     """A tool result is refused, though it has the id that the server gave."""
-    if any(turn.answers for turn in request.prompt.turns):
+    if any(turn.results for turn in request.prompt.turns):
         raise ApiError(400, "Tool call ids must be nine letters or digits.", "invalid_value")
 
 
 @fault("prompt")
 def cut_call_crashes(request: MockRequest) -> None:
     """A cut tool call in the history gives 500."""
-    if any(parse_object(call.arguments) is None for turn in request.prompt.turns for call in turn.calls):
+    if any(call.input is None for turn in request.prompt.turns for call in turn.calls):
         raise ApiError(500, "Failed to parse the arguments of a tool call.")
 
 
@@ -126,7 +127,7 @@ def text_lost_after_reasoning(request: MockRequest) -> None:
 def reasoning_only_in_streams(request: MockRequest) -> None:
     """Unstreamed replies lack their reasoning."""
     for choice in () if request.prompt.stream else request.reply.choices:
-        choice.thoughts = []
+        choice.remove(Reasoning)
 
 
 @fault("reply")
@@ -169,7 +170,8 @@ def markup_under_load(request: MockRequest) -> None:
 def reasoning_mixed_under_load(request: MockRequest) -> None:
     """Under load, reasoning lands in the answer."""
     for choice in request.reply.choices if _crowded_by(request) else ():
-        choice.text, choice.thoughts = choice.reasoning + choice.text, []
+        choice.text = choice.reasoning + choice.text
+        choice.remove(Reasoning)
 
 
 @fault("reply")

@@ -7,6 +7,7 @@ from llmaccept.mock.faults.registry import fault
 from llmaccept.mock.model import new_id
 from llmaccept.mock.request import MockRequest
 from llmaccept.wire.model.exchange import Json
+from llmaccept.wire.model.parts import Call
 from llmaccept.wire.sse import DONE
 
 
@@ -128,7 +129,8 @@ def leaked_markup(request: MockRequest) -> None:
             choice.text += (
                 f'<｜DSML｜tool_calls><｜DSML｜invoke name="{call.name}"></｜DSML｜invoke></｜DSML｜tool_calls>'
             )
-            choice.calls, choice.finish = [], "stop"
+            choice.remove(Call)
+            choice.finish = "stop"
 
 
 @fault("reply")

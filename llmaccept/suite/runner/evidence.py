@@ -48,6 +48,8 @@ def write_evidence(folder: Folder, talk: Conversation, shown: list[Shown], gap: 
     for place, (title, analysis) in enumerate(numbered):
         if place < MAX_EXCHANGES or id(analysis) in telling:
             masked = talk.server.mask.exchange(_bounded(analysis), analysis.reply, is_error=analysis.error is not None)
+            note = ", shows a problem" if id(analysis) in telling else ""
+            title += f": {analysis.status or analysis.exchange.ending}{note}"
             file = files[id(analysis)] = attach(title, "json", "application/json", encode_exchange(masked))
             if id(analysis) in failing and (body := masked.response.body[:_KEPT_OF_ENDLESS_BODY]):
                 attach("Its response, as text", "txt", "text/plain", body.decode(errors="replace").encode())

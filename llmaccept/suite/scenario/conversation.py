@@ -1,7 +1,7 @@
 """A scenario's conversation with the server: the one object that every step gets."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,8 @@ from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.api import Api
 from llmaccept.wire.capabilities import capabilities_used
 from llmaccept.wire.model.exchange import Request
-from llmaccept.wire.model.prompt import Image, Prompt, Turn
+from llmaccept.wire.model.parts import Image, Part, Text, ToolResult
+from llmaccept.wire.model.prompt import Prompt, Turn
 from llmaccept.wire.model.reply import Choice, Reply
 from llmaccept.wire.shape import json_text, parse_json
 
@@ -80,7 +81,7 @@ class Conversation:
             name, (own, replayed) = self._displaced.popitem()
             if getattr(self.prompt, name) == replayed:
                 setattr(self.prompt, name, own)
-        return self.send([*self.prompt.turns, Turn("user", text, self.images)], times, profile)
+        return self.send([*self.prompt.turns, Turn("user", [Text(text), *self.images])], times, profile)
 
     @property
     def turns(self) -> list[Turn]:
@@ -97,16 +98,21 @@ class Conversation:
             setattr(self.prompt, name, getattr(replayed, name))
 
     def follow_up(self, text: str) -> list[Analysis]:
-        return self.send([*self.turns, self.reply.first.as_turn(), Turn("user", text)])
+        return self.send([Turn("user", text)], after=[*self.turns, self.reply.first.as_turn()])
 
     def send(
-        self, turns: list[Turn], times: int = 1, profile: LoadProfile | None = None, **settings: Any
+        self,
+        turns: list[Turn],
+        times: int = 1,
+        profile: LoadProfile | None = None,
+        after: Sequence[Turn] = (),
+        **settings: Any,
     ) -> list[Analysis]:
         """Send these turns with the scenario's settings, and any others given. Their replies become the latest."""
         if not 0 < times <= MAX_REQUESTS_A_STEP:
             raise CannotRun(f"One step sends from 1 to {MAX_REQUESTS_A_STEP:,} requests, not {times:,}.")
         marks = [filler.new_mark() for _ in range(times)]
-        filled = [[replace(turn, text=fill(turn.text, mark)) for turn in turns] for mark in marks]
+        filled = [[*after, *(_filled(turn, mark) for turn in turns)] for mark in marks]
         analyses = self.send_requests([self.request(each, **settings) for each in filled], profile)
         self._turns, self.marks = filled[0], marks
         self._mark_of.update(zip(map(id, analyses), marks, strict=True))
@@ -127,7 +133,7 @@ class Conversation:
     def request(self, turns: list[Turn], **settings: Any) -> Request:
         """Skips the scenario if the API or the server lacks what the request uses."""
         prompt = replace(self.prompt, turns=turns, **settings)
-        prompt.system = fill(prompt.system, "")
+        prompt.instructions = prompt.instructions and _filled(prompt.instructions, "")
         self.need(*capabilities_used(prompt))
         if self.repeatable and prompt.temperature is None:
             wanted = "steady_reasoning" if prompt.reasoning else "temperature"
@@ -273,6 +279,15 @@ class Conversation:
 
 def refusal(analysis: Analysis) -> Mismatch:
     return Mismatch("an answer", analysis.refusal or "", rules.REQUEST_REFUSED, f"status {analysis.status}")
+
+
+def _filled(turn: Turn, mark: str) -> Turn:
+    def filled(part: Part) -> Part:
+        if isinstance(part, ToolResult):
+            return replace(part, parts=list(map(filled, part.parts)))
+        return replace(part, text=fill(part.text, mark)) if isinstance(part, Text) else part
+
+    return Turn(turn.role, list(map(filled, turn.parts)), turn.extra)
 
 
 def fill(text: str, mark: str) -> str:

@@ -5,10 +5,11 @@ import re
 from llmaccept.wire import rules
 from llmaccept.wire.checks.markup import MARKUP
 from llmaccept.wire.findings import Findings, quote
-from llmaccept.wire.model.prompt import Call, Prompt
+from llmaccept.wire.model.parts import Call
+from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice
+from llmaccept.wire.model.tools import Tool
 from llmaccept.wire.schema import validation_error
-from llmaccept.wire.shape import parse_object
 
 
 def check_calls(prompt: Prompt, choice: Choice, spent: bool, findings: Findings) -> None:
@@ -16,8 +17,8 @@ def check_calls(prompt: Prompt, choice: Choice, spent: bool, findings: Findings)
     if not calls:
         _check_no_call(prompt, choice, spent, findings)
         return
-    names = quote([call.name for call in calls])
-    if prompt.tool_choice == "none" or not (prompt.tools or prompt.server_tools or prompt.stored_tools):
+    names, offered = quote([call.full_name for call in calls]), prompt.offered_tools()
+    if prompt.tool_choice == "none" or not (offered or prompt.may_offer_more()):
         findings.add(rules.TOOLS_FORBIDDEN, "calls", "none", names)
         return
     if prompt.parallel_calls is False and len(calls) > 1:
@@ -26,8 +27,16 @@ def check_calls(prompt: Prompt, choice: Choice, spent: bool, findings: Findings)
     if len(set(ids)) < len(ids):
         findings.add(rules.TOOLS_DUPLICATE_ID, "call id", "distinct ids", quote(ids))
     for call in calls:
-        _check_name(prompt, call, findings)
-        _check_arguments(prompt, call, choice, spent and call is calls[-1], findings)
+        tool = _called_tool(offered, call)
+        _check_name(prompt, call, tool, findings)
+        if call.kind == "function" and not (choice.finish == "length" and call is calls[-1]):
+            _check_arguments(call, tool, spent and call is calls[-1], findings)
+
+
+def _called_tool(offered: list[tuple[str, Tool]], call: Call) -> Tool | None:
+    """OpenAI puts a tool that it loaded late into a namespace of the tool's own name."""
+    named = {space: tool for space, tool in offered if tool.name == call.name}
+    return named.get(call.namespace) or (named.get("") if call.namespace == call.name else None)
 
 
 def _check_no_call(prompt: Prompt, choice: Choice, spent: bool, findings: Findings) -> None:
@@ -35,33 +44,40 @@ def _check_no_call(prompt: Prompt, choice: Choice, spent: bool, findings: Findin
         return
     if choice.finish == "tool_calls":
         findings.add(rules.FINISH_CALLS_ABSENT, "finish reason", "a call to go with it", "none")
-    elif prompt.tool_choice == "required" and not prompt.server_tools:
+    elif prompt.tool_choice == "required" and not _provider_may_have_called(prompt):
         rule = rules.TOOLS_CHOICE_CUT if spent or choice.finish == "length" else rules.TOOLS_CHOICE
         findings.add(rule, "calls", f"a call of {' or '.join(prompt.tool_names) or 'a tool'}", quote(choice.text))
-    elif prompt.tools and prompt.tool_choice != "none" and not prompt.json:
-        names = "|".join(re.escape(tool.name) for tool in prompt.tools)
+    elif prompt.tool_choice != "none" and not prompt.json and (offered := prompt.offered_tools()):
+        names = "|".join(re.escape(tool.name) for _, tool in offered if tool.name) or "(?!)"
         as_json = rf'"(?:name|tool|function)"\s*:\s*"(?:{names})"\s*,\s*"(?:arguments|parameters|args|input)"'
         if re.search(rf"{as_json}|\A\W*(?:{names})\s*(?:\(\s*\w+\s*=|\(?\s*\{{)", choice.text):
             findings.add(rules.TOOLS_AS_TEXT, "text", "a structured call", quote(choice.text))
 
 
-def _check_name(prompt: Prompt, call: Call, findings: Findings) -> None:
-    offered = [tool.name for tool in prompt.tools]
-    if not call.name or prompt.server_tools or prompt.stored_tools or MARKUP.search(call.name):
+def _provider_may_have_called(prompt: Prompt) -> bool:
+    """A provider's own call satisfies a choice, and some APIs show no trace of it."""
+    allowed = [tool for tool in prompt.tools if not prompt.tool_names or tool.name in prompt.tool_names]
+    return any(tool.kind == "provider" for tool in allowed) or (not allowed and prompt.may_offer_more())
+
+
+def _check_name(prompt: Prompt, call: Call, tool: Tool | None, findings: Findings) -> None:
+    if not call.name or MARKUP.search(call.name):
         return
-    if call.name not in offered:
-        promised = prompt.tool_choice == "required" or all(tool.strict for tool in prompt.tools)
-        findings.add(
-            rules.TOOLS_UNOFFERED if promised else rules.TOOLS_INVENTED, "call name", quote(offered), quote(call.name)
-        )
-    elif prompt.tool_names and call.name not in prompt.tool_names:
+    if tool is None:
+        if not prompt.may_offer_more():
+            offered = prompt.offered_tools()
+            promised = prompt.tool_choice == "required" or all(each.strict for _, each in offered)
+            names = [f"{space}.{each.name}" if space else each.name for space, each in offered]
+            rule = rules.TOOLS_UNOFFERED if promised else rules.TOOLS_INVENTED
+            findings.add(rule, "call name", quote(names), quote(call.full_name))
+    elif prompt.tool_names and not {call.name, call.namespace} & set(prompt.tool_names):
         findings.add(rules.TOOLS_CHOICE, "calls", f"a call of {' or '.join(prompt.tool_names)}", quote(call.name))
+    elif tool.kind not in (call.kind, "provider"):
+        findings.add(rules.TOOLS_HEAD, "call type", f"a {tool.kind} call of {call.name}", f"a {call.kind} call")
 
 
-def _check_arguments(prompt: Prompt, call: Call, choice: Choice, at_cap: bool, findings: Findings) -> None:
-    if choice.finish == "length" and call is choice.calls[-1]:
-        return
-    arguments = parse_object(call.arguments)
+def _check_arguments(call: Call, tool: Tool | None, at_cap: bool, findings: Findings) -> None:
+    arguments = call.input
     if arguments is None:
         if at_cap:
             findings.add(
@@ -72,7 +88,6 @@ def _check_arguments(prompt: Prompt, call: Call, choice: Choice, at_cap: bool, f
         ):
             findings.add(rules.TOOLS_ARGUMENTS, "arguments", "a JSON object", quote(call.arguments))
         return
-    tool = next((tool for tool in prompt.tools if tool.name == call.name), None)
     explained = findings.has(rules.SHAPE_FIELD, rules.MESSAGES_DELTA_TYPE, rules.MESSAGES_BLOCK)
     if (
         tool

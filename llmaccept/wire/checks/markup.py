@@ -4,6 +4,7 @@ import re
 
 from llmaccept.wire import rules
 from llmaccept.wire.findings import Findings, quote
+from llmaccept.wire.model.parts import Call
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice
 
@@ -35,12 +36,13 @@ def generated_texts(choice: Choice) -> list[tuple[str, str]]:
     """Each text that the model wrote, with the name of its place. Arguments are read through their JSON escapes."""
     texts = [("text", choice.text), ("reasoning", choice.reasoning)]
     for call in choice.calls:
-        texts += [("call name", call.name), ("arguments", _unescaped(call.arguments))]
+        texts += [("call name", call.name), ("arguments", _unescaped(call))]
     return [(place, text) for place, text in texts if text]
 
 
-def _unescaped(arguments: str) -> str:
-    if "\\" not in arguments:
+def _unescaped(call: Call) -> str:
+    arguments = call.arguments
+    if call.kind == "custom" or "\\" not in arguments:
         return arguments
     text = re.sub(r"\\u([0-9a-fA-F]{4})|\\(.)", lambda match: match[2] or chr(int(match[1], 16)), arguments)
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -67,7 +69,7 @@ def leaks(text: str, prompt: Prompt) -> list[re.Match[str]]:
 def _is_sample_call(text: str, prompt: Prompt) -> bool:
     """Small models copy the template's sample of a call, with <a-placeholder> for the name. No parser can read that."""
     sample = _PLACEHOLDER_NAME.search(text)
-    return sample is not None and not any(tool.name in text for tool in prompt.tools)
+    return sample is not None and not any(tool.name in text for _, tool in prompt.offered_tools())
 
 
 def check_markup(prompt: Prompt, choice: Choice, findings: Findings) -> None:
@@ -76,7 +78,7 @@ def check_markup(prompt: Prompt, choice: Choice, findings: Findings) -> None:
             only_tools = place in ("text", "reasoning") and all(_TOOL.match(match[0]) for match in found)
             cut_call = choice.finish == "length" and not re.search(r"</[^<>]*tool_call|call[s▁_]+end", text)
             # Small models copy the tags that the template put around a tool's result.
-            parroted = all("tool_response>" in match[0] for match in found) and any(t.answers for t in prompt.turns)
+            parroted = all("tool_response>" in match[0] for match in found) and any(t.results for t in prompt.turns)
             no_call = prompt.tool_choice == "none" or cut_call or _is_sample_call(text, prompt)
             excused = parroted or (only_tools and no_call)
             rule = rules.TEXT_MARKUP_EXCUSED if excused else rules.TEXT_MARKUP

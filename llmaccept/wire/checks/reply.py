@@ -6,6 +6,7 @@ from llmaccept.wire import rules
 from llmaccept.wire.checks.calls import check_calls
 from llmaccept.wire.checks.markup import check_characters, check_markup
 from llmaccept.wire.findings import Findings, quote
+from llmaccept.wire.model.parts import Reasoning, Text
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice, Reply
 from llmaccept.wire.schema import validation_error
@@ -62,7 +63,7 @@ def _generated(prompt: Prompt, choice: Choice) -> str:
 
 
 def _prompt_words(prompt: Prompt) -> int:
-    return sum(len(text.split()) for text in (prompt.system, *(turn.text for turn in prompt.turns)))
+    return sum(len(text.split()) for text in (prompt.system, *(turn.words for turn in prompt.turns)))
 
 
 def _check_usage(prompt: Prompt, reply: Reply, findings: Findings) -> bool:
@@ -93,7 +94,7 @@ def _check_usage(prompt: Prompt, reply: Reply, findings: Findings) -> bool:
         findings.add(
             rules.USAGE_PARTS, "reasoning tokens", f"at most the {usage.output} of output", str(usage.reasoning)
         )
-    if not cap or prompt.server_tools:
+    if not cap or prompt.has_provider_tools():
         return False
     if usage.output - (0 if prompt.limit_counts_reasoning else usage.reasoning) > cap * prompt.choices:
         findings.add(rules.LIMIT_TOKENS, "output tokens", f"at most {cap * prompt.choices}", str(usage.output))
@@ -121,7 +122,9 @@ def _check_substance(prompt: Prompt, choice: Choice, spent: bool, findings: Find
         findings.add(
             rules.TEXT_REPEATED, "reasoning", "an answer of its own", f"the reasoning again: {quote(choice.text)}"
         )
-    empty = not (choice.text or choice.calls or choice.refusal or prompt.stop or prompt.server_tools)
+    empty = not (choice.text or choice.refusal or prompt.stop) and all(
+        isinstance(part, Text | Reasoning) for part in choice.parts
+    )
     if empty and choice.finish == "stop" and not spent and all(f.level == "should" for f in findings.settled()):
         findings.add(rules.TEXT_EMPTY, "text", "an answer", "only reasoning" if choice.reasoning else "nothing")
 

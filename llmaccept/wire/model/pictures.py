@@ -4,7 +4,7 @@ import base64
 import struct
 import zlib
 
-from llmaccept.wire.model.prompt import Image
+from llmaccept.wire.model.parts import Image
 
 
 def red_square() -> Image:

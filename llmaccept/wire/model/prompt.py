@@ -1,62 +1,47 @@
 """A prompt: what a client asks for, in no API's words."""
 
+import re
+from dataclasses import dataclass
 from typing import Literal
 
 from msgspec import Struct
 
 from llmaccept.wire.model.exchange import Json
+from llmaccept.wire.model.parts import Call, HasParts, Opaque, Part, Reasoning, Text
+from llmaccept.wire.model.tools import Tool, ToolChoice, with_namespaces
 
-ToolChoice = Literal["auto", "none", "required"]
+Role = Literal["system", "developer", "user", "assistant", "tool"]
+_NAMES_TOOLS = re.compile(r"(?:\w+_)?(?:tools?|functions)|mcp_servers")
 
 
-class Image(Struct, frozen=True):
-    media_type: str
-    data: str  # base64, or the address of a remote image
+@dataclass(init=False)
+class Turn(HasParts):
+    """A role and its parts. A tool turn holds only results. Those that come beside other parts are in a user turn."""
+
+    role: Role
+    parts: list[Part]
+    extra: Json
+
+    def __init__(self, role: Role, parts: str | list[Part], extra: Json | None = None) -> None:
+        self.role = role
+        self.parts = [Text(parts)] if isinstance(parts, str) else parts
+        self.extra = extra or {}
 
     @property
-    def url(self) -> str:
-        return f"data:{self.media_type};base64,{self.data}"
+    def is_system(self) -> bool:
+        return self.role in ("system", "developer")
 
-    @classmethod
-    def from_url(cls, url: str) -> "Image":
-        head, _, data = url.partition(";base64,")
-        return cls(head.removeprefix("data:"), data) if data else cls("", url)
-
-
-class Call(Struct):
-    id: str
-    name: str
-    arguments: str  # JSON text
-    signature: str = ""
-
-
-class Thought(Struct):
-    text: str
-    signature: str = ""
-    id: str = ""
-    form: str = ""  # how its API spelled it, so that it goes back the same way
-
-
-class Turn(Struct):
-    role: Literal["system", "user", "assistant", "tool"]
-    text: str = ""
-    images: list[Image] = []
-    calls: list[Call] = []
-    thoughts: list[Thought] = []
-    signature: str = ""
-    answers: Call | None = None  # for a tool's result: the call, of which an API may give only the id or the name
-
-
-class Tool(Struct):
-    name: str
-    description: str = ""
-    parameters: Json | None = None
-    strict: bool = False
+    @property
+    def words(self) -> str:
+        """Its text, and that of its tool results."""
+        return "\n".join([part.text for part in self.all_parts() if type(part) is Text])
 
 
 class Prompt(Struct, kw_only=True):
+    """A conversation, the tools on offer, and the settings."""
+
     model: str = ""
-    system: str = ""
+    instructions: Turn | None = None  # the system prompt
     turns: list[Turn] = []
     stream: bool = False
     usage: bool = True
@@ -80,28 +65,54 @@ class Prompt(Struct, kw_only=True):
     previous_id: str | None = None
     store: bool = True
     background: bool = False
-    server_tools: bool = False  # tools that the server runs itself, in rounds that each have the token cap
-    stored_tools: bool = False  # it continues something that the server keeps, which may offer more tools
+    hidden_tools: bool = False  # it may offer more tools, such as those of something that the server keeps
+    source: Json | None = None  # the body that it was decoded from, for the settings that are not modelled
 
-    def lift_system(self) -> None:
-        """Move an opening system turn to where APIs with a field of their own have it."""
-        if not self.system and len(self.turns) > 1 and self.turns[0].role == "system":
-            self.system = self.turns.pop(0).text
+    @property
+    def system(self) -> str:
+        return self.instructions.text if self.instructions else ""
 
-    def grouped_turns(self) -> list[list[Turn]]:
-        """The turns, with neighbouring tool results together, for APIs that want those in one message."""
-        groups: list[list[Turn]] = []
-        for turn in self.turns:
-            if groups and turn.role == groups[-1][0].role == "tool":
-                groups[-1].append(turn)
-            else:
-                groups.append([turn])
-        return groups
+    @system.setter
+    def system(self, text: str) -> None:
+        self.instructions = Turn("system", text) if text else None
+
+    @property
+    def last_message(self) -> Turn:
+        """What the model is to answer. Agents may put notes of their own after it."""
+        said = (turn for turn in reversed(self.turns) if not turn.is_system and not _is_opaque(turn))
+        return next(said, self.turns[-1] if self.turns else Turn("user", []))
+
+    def all_parts(self) -> list[Part]:
+        return [part for turn in (self.instructions, *self.turns) if turn for part in turn.all_parts()]
+
+    def offered_tools(self) -> list[tuple[str, Tool]]:
+        """Each after its namespace, also those that a part adds."""
+        added = [tool for turn in self.turns for part in turn.parts if type(part) is Opaque for tool in part.tools]
+        return list(with_namespaces([*self.tools, *added]))
+
+    def may_offer_more(self) -> bool:
+        """Whether anything that was not understood may offer tools."""
+        unread = [part.value for part in self.all_parts() if type(part) is Opaque and not part.tools]
+        unread += [turn.extra for turn in self.turns]
+        names = [name for fields in unread if isinstance(fields, dict) for name, value in fields.items() if value]
+        names += [name for name, value in (self.source or {}).items() if value and name != "tools"]
+        return self.hidden_tools or any(map(_NAMES_TOOLS.fullmatch, names))
+
+    def has_provider_tools(self) -> bool:
+        """The server may run those in several rounds, each with the token limit."""
+        return any(tool.kind == "provider" for tool in self.tools)
 
     def all_text(self) -> str:
-        parts = [self.system]
-        for turn in self.turns:
-            parts += [turn.text, *(thought.text for thought in turn.thoughts)]
-            parts += [f"{call.name} {call.arguments}" for call in turn.calls]
-        parts += [f"{tool.name} {tool.description}" for tool in self.tools]
-        return "\n".join(filter(None, parts))
+        texts = []
+        for part in self.all_parts():
+            if isinstance(part, Text | Reasoning):
+                texts.append(part.text)
+            elif isinstance(part, Call):
+                texts.append(f"{part.name} {part.arguments}")
+        namespaces = [tool for tool in self.tools if tool.kind == "namespace"]
+        texts += [f"{tool.name} {tool.description}" for tool in namespaces + [each for _, each in self.offered_tools()]]
+        return "\n".join(filter(None, texts))
+
+
+def _is_opaque(turn: Turn) -> bool:
+    return bool(turn.parts) and all(type(part) is Opaque for part in turn.parts)

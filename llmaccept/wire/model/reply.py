@@ -1,11 +1,13 @@
 """A reply: what a server answered, in no API's words."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Literal
 
 from msgspec import Struct
 
-from llmaccept.wire.model.prompt import Call, Thought, Turn
+from llmaccept.wire.model.exchange import Json
+from llmaccept.wire.model.parts import Call, HasParts, Part
+from llmaccept.wire.model.prompt import Turn
 
 Finish = Literal["stop", "length", "tool_calls", "filter", "other"]
 
@@ -20,32 +22,30 @@ class Logprob(Struct):
         return [(self.token + "~" * rank, self.logprob - rank) for rank in range(self.alternatives)]
 
 
-class Choice(Struct):
-    text: str = ""
-    thoughts: list[Thought] = []
-    calls: list[Call] = []
+class Choice(Struct, HasParts):
+    """One answer: its parts, and why it ended."""
+
+    parts: list[Part] = []
     finish: Finish | None = None
     stop_sequence: str | None = None
     logprobs: list[Logprob] = []
-    refusal: str = ""
-    signature: str = ""
+    extra: Json = {}  # of its message
 
-    @property
-    def reasoning(self) -> str:
-        return "".join(thought.text for thought in self.thoughts)
-
-    def with_logprobs(self, pieces: list[str]) -> Iterator[tuple[str, list[Logprob]]]:
-        """Each piece of the text, with the log probabilities of its tokens."""
+    def logprobs_by_delta(self) -> Callable[[str], list[Logprob]]:
+        """Give it each delta of the text in turn, and it returns the log probabilities of that delta's tokens."""
         entries = iter(self.logprobs)
-        for piece in pieces:
+
+        def covering(delta: str) -> list[Logprob]:
             covered, length = [], 0
-            while self.logprobs and length < len(piece) and (entry := next(entries, None)):
+            while length < len(delta) and (entry := next(entries, None)):
                 covered.append(entry)
                 length += len(entry.token)
-            yield piece, covered
+            return covered
+
+        return covering
 
     def as_turn(self) -> Turn:
-        return Turn("assistant", self.text, calls=self.calls, thoughts=self.thoughts, signature=self.signature)
+        return Turn("assistant", list(self.parts), self.extra)
 
 
 class Usage(Struct):

@@ -27,6 +27,7 @@ STATUSES = {
     504: ("DEADLINE_EXCEEDED",),
 }
 _CALLERS_OWN = {"args", "response", "parameters", "parametersJsonSchema", "responseSchema", "responseJsonSchema"}
+_CALLERS_OWN |= {"labels"}
 
 
 class _Model(Struct):

@@ -1,10 +1,11 @@
-"""Functions and output formats, as Chat and Responses both describe them."""
+"""Tools and output formats, as Chat and Responses both describe them."""
 
 from msgspec import Struct
 
 from llmaccept.wire.model.exchange import Json
-from llmaccept.wire.model.prompt import Prompt, Tool
-from llmaccept.wire.shape import Name, given
+from llmaccept.wire.model.prompt import Prompt
+from llmaccept.wire.model.tools import ToolKind
+from llmaccept.wire.shape import Name
 
 
 class Function(Struct):
@@ -12,9 +13,6 @@ class Function(Struct):
     description: str | None = None
     parameters: Json | None = None
     strict: bool | None = None
-
-    def tool(self) -> Tool:
-        return Tool(self.name, self.description or "", self.parameters, bool(self.strict))
 
 
 class Format(Struct):
@@ -26,11 +24,10 @@ class Format(Struct):
         prompt.json, prompt.schema, prompt.strict = True, self.schema, bool(self.strict)
 
 
-def encode_function(tool: Tool) -> Json:
-    return given(
-        name=tool.name, description=tool.description or None, parameters=tool.parameters, strict=tool.strict or None
-    )
-
-
 def encode_schema(prompt: Prompt) -> Json:
     return {"name": "answer", "schema": prompt.schema, "strict": prompt.strict}
+
+
+def tool_kind(prompt: Prompt, name: str) -> ToolKind:
+    """For the tool that a choice names."""
+    return next((tool.kind for tool in prompt.tools if tool.name == name), "function")

@@ -59,7 +59,7 @@ def ask_with_own_stop(talk: Conversation) -> None:
         raise Inconclusive("the answer is too short to take a stop sequence from")
     chosen = late[len(late) // 2]
     talk.prompt.stop, talk.notes[_MEANT] = [chosen[1]], text[: chosen.start()]
-    talk.send(talk.turns)
+    talk.send([], after=talk.turns)
 
 
 def check_stopped(talk: Conversation) -> None:

@@ -7,7 +7,7 @@ from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch
 from llmaccept.wire import rules
 from llmaccept.wire.findings import quote
 from llmaccept.wire.model.reply import Reply
-from llmaccept.wire.shape import ABSENT, parse_object
+from llmaccept.wire.shape import ABSENT
 
 _ROUNDS = 4
 
@@ -45,7 +45,7 @@ def _aspects(reply: Reply) -> dict[str, Any]:
         "input tokens": usage.input if usage and usage.input != ABSENT else None,
         "reasoning": choice.reasoning.strip(),
         "text": choice.text.strip() if bare else choice.text,
-        "calls": [[call.name, parse_object(call.arguments)] for call in (choice.calls[:-1] if cut else choice.calls)],
+        "calls": [[call.full_name, call.input] for call in (choice.calls[:-1] if cut else choice.calls)],
         "finish reason": choice.finish,
         "output tokens": usage.output if usage and usage.output != ABSENT else None,
     }

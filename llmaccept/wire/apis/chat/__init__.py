@@ -3,8 +3,8 @@
 from llmaccept.wire.api import PLAIN_FIELDS, Api
 from llmaccept.wire.apis.chat.decode_reply import ChatDecoder
 from llmaccept.wire.apis.chat.encode_reply import encode_reply, encode_stream
-from llmaccept.wire.apis.chat.request import decode_request, encode_request
-from llmaccept.wire.capabilities import CAPABILITIES, opt_in
+from llmaccept.wire.apis.chat.request import decode_prompt, encode_prompt
+from llmaccept.wire.capabilities import opt_in
 from llmaccept.wire.vendors.openai import OPENAI
 
 CHAT = Api(
@@ -18,9 +18,9 @@ CHAT = Api(
     ),
     prompt_field="messages",
     fields=PLAIN_FIELDS,
-    encode_request=encode_request,
+    encode_prompt=encode_prompt,
     decoder=ChatDecoder,
-    decode_request=decode_request,
+    decode_prompt=decode_prompt,
     encode_reply=encode_reply,
     encode_stream=encode_stream,
 )

@@ -2,13 +2,14 @@
 
 from typing import Annotated, ClassVar, Literal
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Struct, UnsetType, field
 
 from llmaccept.wire import rules
+from llmaccept.wire.fields import as_list, as_object, get_field, without
 from llmaccept.wire.findings import quote
 from llmaccept.wire.model.exchange import Json
-from llmaccept.wire.model.prompt import Call, Thought
-from llmaccept.wire.model.reply import Choice, Finish
+from llmaccept.wire.model.parts import Call, CallKind, Reasoning, Text
+from llmaccept.wire.model.reply import Finish
 from llmaccept.wire.shape import DETAIL, Count, Shape, parse_object
 from llmaccept.wire.vendors.choices.decode_reply import ChunkDecoder, Draft, Envelope, TokenLogprob
 
@@ -18,11 +19,17 @@ class _Function(Struct, gc=False):
     arguments: str | None = None
 
 
+class _Custom(Struct, gc=False):
+    name: str | None = None
+    arguments: str | None = field(default=None, name="input")
+
+
 class _Call(Struct, gc=False):
     index: int | None = None
     id: str | None = None
     type: str | None = None
     function: _Function | None = None
+    custom: _Custom | None = None
 
 
 class _Delta(Struct, gc=False):
@@ -73,16 +80,18 @@ class _CallDraft(Struct):
     type: str = ""
     name: str = ""
     arguments: list[str] = []
+    extra: Json = {}
 
 
 class _ChatDraft(Draft):
-    __slots__ = ("calls", "reasoning", "reasoning_field", "role")
+    __slots__ = ("calls", "reasoning", "reasoning_field", "refusal", "role")
 
     def __init__(self) -> None:
         super().__init__()
         self.role = ""
         self.reasoning: list[str] = []
         self.reasoning_field = ""
+        self.refusal = ""
         self.calls: list[_CallDraft] = []
 
 
@@ -102,8 +111,8 @@ class ChatDecoder(ChunkDecoder):
                 self.findings.add(rules.SHAPE_DETAIL, f"choices[].message.{key}", "a string or null", "nothing")
             if raw["message"].get("tool_calls") == []:  # which OpenAI refuses when the message is sent back
                 self.findings.add(rules.SHAPE_DETAIL, "choices[].message.tool_calls", "calls, or no such field", "[]")
-        for item in sorted(reply.choices, key=lambda choice: choice.index):
-            draft = _ChatDraft()
+        for at, item in sorted(enumerate(reply.choices), key=lambda pair: pair[1].index):
+            draft, message = _ChatDraft(), as_object(as_object(body["choices"][at]).get("message"))
             for position, call in enumerate(item.message.tool_calls or ()):
                 call.index = position
             self._take_delta(draft, item.message)
@@ -112,8 +121,10 @@ class ChatDecoder(ChunkDecoder):
                 self.take_finish(draft.choice, item.finish_reason)
             elif readable:
                 self.findings.add(rules.FINISH_MISSING, "choices[].finish_reason", "a reason", "none")
-            draft.choice.text = item.message.content or ""
-            self.complete(draft)
+            _keep_extras(draft, message)
+            self.complete(draft, item.message.content or "")
+            modelled = ["role", *(key for key in ("content", "refusal", "tool_calls") if message.get(key))]
+            draft.choice.extra = without(message, *modelled, draft.reasoning_field)
             self.reply.choices.append(draft.choice)
 
     def event(self, name: bytes, data: bytes) -> None:
@@ -129,6 +140,9 @@ class ChatDecoder(ChunkDecoder):
                 self.first_text_event = self.first_text_event or self.findings.event
             if delta.role or delta.tool_calls or delta.reasoning_content or delta.reasoning or delta.refusal:
                 carried |= self._take_delta(draft, delta)
+                if delta.tool_calls and delta.tool_calls[0].id:
+                    raw = get_field(parse_object(data), f"choices[{chunk.choices.index(item)}].delta")
+                    _keep_extras(draft, as_object(raw))
             if item.logprobs or item.token_ids:
                 self._take_tokens(draft, item.logprobs, item.token_ids)
             if carried:
@@ -154,10 +168,10 @@ class ChatDecoder(ChunkDecoder):
         if reasoning := delta.reasoning_content or delta.reasoning:
             draft.reasoning.append(reasoning)
             draft.reasoning_field = "reasoning_content" if delta.reasoning_content else "reasoning"
-        draft.choice.refusal += delta.refusal or ""
+        draft.refusal += delta.refusal or ""
         carried = bool(reasoning or delta.refusal)
         for fragment in delta.tool_calls or ():
-            function = fragment.function or _Function()
+            function = fragment.function or fragment.custom or _Function()
             call = self._call_for(draft.calls, fragment, function)
             if fragment.id or function.name:
                 self._take_head(call, fragment.id, function.name)
@@ -167,7 +181,7 @@ class ChatDecoder(ChunkDecoder):
                 carried = True
         return carried
 
-    def _call_for(self, calls: list[_CallDraft], fragment: _Call, function: _Function) -> _CallDraft:
+    def _call_for(self, calls: list[_CallDraft], fragment: _Call, function: _Function | _Custom) -> _CallDraft:
         index = fragment.index
         if index is not None and 0 <= index < len(calls):
             call = calls[index]
@@ -182,30 +196,36 @@ class ChatDecoder(ChunkDecoder):
         return calls[-1]
 
     def _take_head(self, call: _CallDraft, id: str | None, name: str | None) -> None:
-        for field, old, new in (("id", call.id, id), ("function.name", call.name, name)):
+        for place, old, new in (("id", call.id, id), ("function.name", call.name, name)):
             if old and new:
-                self.findings.once(rules.TOOLS_HEAD_REPEATED, f"tool_calls[].{field}", f"only {quote(old)}", quote(new))
+                self.findings.once(rules.TOOLS_HEAD_REPEATED, f"tool_calls[].{place}", f"only {quote(old)}", quote(new))
         call.id, call.name = call.id or id or "", call.name or name or ""
 
-    def complete(self, draft: _ChatDraft) -> None:
+    def complete(self, draft: _ChatDraft, text: str) -> None:
         choice, readable = draft.choice, not self.findings.has(rules.SHAPE_FIELD)
         if not draft.role and readable:
             self.findings.add(rules.CHAT_ROLE, "role", '"assistant"', "none")
-        if draft.reasoning:
-            choice.thoughts = [Thought(self.joined(draft.reasoning, "reasoning"), form=draft.reasoning_field)]
+        if reasoning := self.joined(draft.reasoning, "reasoning"):
+            choice.parts.append(Reasoning(reasoning, extra={draft.reasoning_field: reasoning}))
+        if text:
+            choice.parts.append(Text(text))
+        if draft.refusal:
+            choice.parts.append(Text(draft.refusal, refusal=True))
         for call in draft.calls:
-            if call.type == "custom":
-                continue
-            for field, value in (("id", call.id), ("function.name", call.name)):
+            kind: CallKind = "custom" if call.type == "custom" else "function"
+            for place, value in (("id", call.id), (f"{kind}.name", call.name)):
                 if not value and readable:
-                    self.findings.once(rules.TOOLS_HEAD, f"tool_calls[].{field}", "a value", "none")
-            if call.type != "function" and readable:
+                    self.findings.once(rules.TOOLS_HEAD, f"tool_calls[].{place}", "a value", "none")
+            if call.type != kind and readable:
                 self.findings.once(rules.TOOLS_HEAD, "tool_calls[].type", '"function"', quote(call.type or None))
-            choice.calls.append(Call(call.id, call.name, "".join(call.arguments)))
-        self._check_finish(choice, custom_calls=len(draft.calls) > len(choice.calls))
-
-    def _check_finish(self, choice: Choice, custom_calls: bool) -> None:
-        if custom_calls and not choice.calls:
-            choice.finish = "other"
-        elif choice.calls and choice.finish == "stop" and self.prompt.tool_choice in (None, "auto"):
+            choice.parts.append(Call(call.id, call.name, "".join(call.arguments), kind=kind, extra=call.extra))
+        if draft.calls and choice.finish == "stop" and self.prompt.tool_choice in (None, "auto"):
             self.findings.add(rules.FINISH_CALLS_UNREPORTED, "choices[].finish_reason", '"tool_calls"', '"stop"')
+
+
+def _keep_extras(draft: _ChatDraft, message: Json) -> None:
+    """Such as the signature that Gemini's Chat route wants back with each call."""
+    for raw in map(as_object, as_list(message.get("tool_calls"))):
+        if extra := without(raw, *_Call.__struct_fields__):
+            for call in draft.calls:
+                call.extra = call.extra | extra if call.id == raw.get("id") else call.extra

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from llmaccept.wire.api import Split
-from llmaccept.wire.apis.chat.request import encode_call
+from llmaccept.wire.apis.chat.conversation import INPUT_FIELDS, encode_call, encode_message
+from llmaccept.wire.fields import with_defaults
 from llmaccept.wire.model.exchange import Json
-from llmaccept.wire.model.prompt import Call, Prompt
+from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice, Logprob, Reply
-from llmaccept.wire.shape import given
 from llmaccept.wire.sse import Event
 from llmaccept.wire.vendors.choices.encode_reply import (
     encode_end,
@@ -45,24 +47,25 @@ def encode_stream(prompt: Prompt, reply: Reply, split: Split) -> Iterator[Event]
         yield Event(chunk(index, {"role": "assistant", "content": ""}))
         for piece in split(choice.reasoning):
             yield Event(chunk(index, {"reasoning_content": piece}), tokens=True)
-        for piece, entries in choice.with_logprobs(split(choice.text)):
-            yield Event(chunk(index, {"content": piece}, _logprobs(entries) if entries else None), tokens=True)
+        covering = choice.logprobs_by_delta()
+        for piece in split(choice.text):
+            logprobs = _logprobs(covering(piece)) if choice.logprobs else None
+            yield Event(chunk(index, {"content": piece}, logprobs), tokens=True)
+        for piece in split(choice.refusal):
+            yield Event(chunk(index, {"refusal": piece}), tokens=True)
         for position, call in enumerate(choice.calls):
-            yield Event(
-                chunk(index, {"tool_calls": [{"index": position, **encode_call(Call(call.id, call.name, ""))}]})
-            )
+            opening = {"index": position, **encode_call(replace(call, arguments=""))}
+            yield Event(chunk(index, {"tool_calls": [opening]}))
             for piece in split(call.arguments):
-                fragment = {"index": position, "function": {"arguments": piece}}
+                fragment = {"index": position, call.kind: {INPUT_FIELDS[call.kind]: piece}}
                 yield Event(chunk(index, {"tool_calls": [fragment]}), tokens=True)
         yield Event(chunk(index, {}, finish=encode_finish(choice)))
     yield from encode_end(prompt, reply, head)
 
 
 def _message(choice: Choice) -> Json:
-    content = None if choice.calls and not choice.text else choice.text
-    calls = [encode_call(call) for call in choice.calls] or None
-    more = given(reasoning_content=choice.reasoning or None, tool_calls=calls)
-    return {"role": "assistant", "content": content, "refusal": None, **more}
+    message = encode_message(choice.as_turn())
+    return with_defaults(message | {"content": message["content"] and choice.text}, {"refusal": None})
 
 
 def _logprobs(entries: list[Logprob]) -> Json | None:

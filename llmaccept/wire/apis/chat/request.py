@@ -5,51 +5,43 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from llmaccept.wire import rules
+from llmaccept.wire.apis.chat.conversation import decode_tool, decode_turns, encode_messages, encode_tools
+from llmaccept.wire.fields import as_list, renamed
 from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Json, Request
-from llmaccept.wire.model.prompt import Call, Image, Prompt, Thought, ToolChoice, Turn
+from llmaccept.wire.model.prompt import Prompt
+from llmaccept.wire.model.tools import ToolChoice
 from llmaccept.wire.shape import Name, Shape, given
 from llmaccept.wire.vendors.choices.request import Settings, encode_settings
 from llmaccept.wire.vendors.openai import Positive
-from llmaccept.wire.vendors.openai_tools import Format, Function, encode_function, encode_schema
+from llmaccept.wire.vendors.openai_tools import Format, Function, encode_schema, tool_kind
 
 
-def encode_request(prompt: Prompt) -> Request:
-    system = [Turn("system", prompt.system)] if prompt.system else []
+def encode_prompt(prompt: Prompt) -> Request:
     body = given(
         model=prompt.model,
-        messages=[_encode_turn(turn) for turn in system + prompt.turns],
-        tools=[{"type": "function", "function": encode_function(tool)} for tool in prompt.tools] or None,
-        tool_choice=(
-            {"type": "function", "function": {"name": prompt.tool_names[0]}}
-            if prompt.tool_names
-            else prompt.tool_choice
-        ),
+        messages=[each for turn in (prompt.instructions, *prompt.turns) if turn for each in encode_messages(turn)],
+        tools=encode_tools(prompt.tools) or None,
+        tool_choice=_encode_tool_choice(prompt),
         parallel_tool_calls=prompt.parallel_calls,
         response_format=_encode_format(prompt),
         logprobs=True if prompt.logprobs is not None else None,
         top_logprobs=prompt.logprobs or None,
         reasoning_effort="low" if prompt.reasoning else None,
     )
-    return Request("POST", "/v1/chat/completions", body=body | encode_settings(prompt))
+    body |= encode_settings(prompt)
+    if prompt.limit_counts_reasoning:
+        body = renamed(body, "max_tokens", "max_completion_tokens")
+    return Request("POST", "/v1/chat/completions", body=body)
 
 
-def encode_call(call: Call) -> Json:
-    return {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
-
-
-def _encode_turn(turn: Turn) -> Json:
-    message: Json = {"role": turn.role, "content": turn.text}
-    if turn.images:
-        images = [{"type": "image_url", "image_url": {"url": image.url}} for image in turn.images]
-        message["content"] = [{"type": "text", "text": turn.text}, *images]
-    if turn.calls:
-        message |= {"content": turn.text or None, "tool_calls": [encode_call(call) for call in turn.calls]}
-    for thought in turn.thoughts:
-        message[thought.form or "reasoning_content"] = thought.text
-    if turn.answers:
-        message["tool_call_id"] = turn.answers.id
-    return message
+def _encode_tool_choice(prompt: Prompt) -> Json | str | None:
+    named = [{"type": (kind := tool_kind(prompt, name)), kind: {"name": name}} for name in prompt.tool_names]
+    if not named:
+        return prompt.tool_choice
+    if len(named) == 1 and prompt.tool_choice == "required":
+        return named[0]
+    return {"type": "allowed_tools", "allowed_tools": {"mode": prompt.tool_choice or "auto", "tools": named}}
 
 
 def _encode_format(prompt: Prompt) -> Json | None:
@@ -89,6 +81,7 @@ class _Message(Struct):
 class _Tool(Struct):
     type: str
     function: Function | None = None
+    custom: Function | None = None
 
 
 class _ResponseFormat(Struct):
@@ -103,7 +96,6 @@ class _Body(Settings):
     tools: list[_Tool] | None = None
     tool_choice: ToolChoice | _Tool | None = None
     parallel_tool_calls: bool | None = None
-    functions: Any = None
     response_format: _ResponseFormat | None = None
     logprobs: bool | None = None
     top_logprobs: Annotated[int, Meta(ge=0, le=20)] | None = None
@@ -113,21 +105,22 @@ class _Body(Settings):
 _BODY = Shape[_Body](_Body)
 
 
-def decode_request(request: Request, errors: Findings) -> Prompt:
+def decode_prompt(request: Request, errors: Findings) -> Prompt:
     body = _BODY.fit(request.body, errors)
     prompt = body.as_prompt()
-    prompt.turns = [_parse_turn(message, errors) for message in body.messages]
-    prompt.lift_system()
+    prompt.turns = decode_turns(as_list(request.body.get("messages")))
+    if len(prompt.turns) > 1 and prompt.turns[0].is_system:
+        prompt.instructions = prompt.turns.pop(0)
+    if any(message.content is None and message.role != "assistant" for message in body.messages):
+        errors.add(rules.SHAPE_FIELD, "messages[].content", "a string or a list", "nothing")
     prompt.max_tokens = body.max_completion_tokens or body.max_tokens
     prompt.limit_counts_reasoning = body.max_completion_tokens is not None  # servers differ on the older name
-    prompt.tools = [tool.function.tool() for tool in body.tools or () if tool.function]
-    prompt.server_tools = bool(body.functions) or any(tool.type != "function" for tool in body.tools or ())
-    if any(tool.type == "function" and not tool.function for tool in body.tools or ()):
-        errors.add(rules.SHAPE_FIELD, "tools[].function", "an object", "nothing")
-    if not isinstance(body.tool_choice, _Tool):
-        prompt.tool_choice = body.tool_choice
-    elif body.tool_choice.function:
-        prompt.tool_choice, prompt.tool_names = "required", [body.tool_choice.function.name]
+    prompt.tools = list(map(decode_tool, as_list(request.body.get("tools"))))
+    prompt.hidden_tools = prompt.has_provider_tools()  # Chat has none, so these are some server's own
+    for tool in body.tools or ():
+        if tool.type in ("function", "custom") and not getattr(tool, tool.type):
+            errors.add(rules.SHAPE_FIELD, f"tools[].{tool.type}", "an object", "nothing")
+    prompt.tool_choice, prompt.tool_names = _decode_tool_choice(request.body.get("tool_choice"))
     prompt.parallel_calls = body.parallel_tool_calls
     if body.response_format and body.response_format.type in ("json_object", "json_schema"):
         (body.response_format.json_schema or Format()).apply(prompt)
@@ -136,19 +129,12 @@ def decode_request(request: Request, errors: Findings) -> Prompt:
     return prompt
 
 
-def _parse_turn(message: _Message, errors: Findings) -> Turn:
-    if message.content is None and message.role != "assistant":
-        errors.add(rules.SHAPE_FIELD, "messages[].content", "a string or a list", "nothing")
-    parts = message.content if isinstance(message.content, list) else [_Part("text", message.content or "")]
-    turn = Turn("user", "".join(part.text for part in parts))
-    turn.images = [Image.from_url(part.image_url.url) for part in parts if part.image_url]
-    if message.role in ("system", "developer"):
-        turn.role = "system"
-    elif message.role == "tool":
-        turn.role, turn.answers = "tool", Call(message.tool_call_id, "", "")
-    elif message.role == "assistant":
-        turn.role = "assistant"
-        calls = message.tool_calls or ()
-        turn.calls = [Call(call.id, call.function.name, call.function.arguments) for call in calls if call.function]
-        turn.thoughts = [Thought(message.reasoning_content)] if message.reasoning_content else []
-    return turn
+def _decode_tool_choice(choice: Any) -> tuple[ToolChoice | None, list[str]]:
+    match choice:
+        case "auto" | "none" | "required":
+            return choice, []
+        case {"function": {"name": str(name)}} | {"custom": {"name": str(name)}}:
+            return "required", [name]
+        case {"allowed_tools": {"mode": mode, "tools": list(tools)}}:
+            return "required" if mode == "required" else "auto", [decode_tool(tool).name for tool in tools]
+    return None, []

@@ -18,7 +18,7 @@ class CodeAssistDecoder(GeminiDecoder):
     WRAPPED = True
 
 
-def _encode_request(prompt: Prompt) -> Request:
+def _encode_prompt(prompt: Prompt) -> Request:
     body = {"model": prompt.model, "request": encode_body(prompt)}
     return Request("POST", f"/v1internal:{encode_method(prompt)}", body=body)
 
@@ -28,10 +28,12 @@ def _encode_count(prompt: Prompt) -> Request:
     return Request("POST", "/v1internal:countTokens", body={"request": inner})
 
 
-def _decode_request(request: Request, errors: Findings) -> Prompt:
+def _decode_prompt(request: Request, errors: Findings) -> Prompt:
     inner = camel_case(request.body.get("request"))
     model = request.body.get("model") or (inner.get("model") if isinstance(inner, dict) else None)
-    return decode_body(request, inner or {}, str(model or "").removeprefix("models/"), errors)
+    prompt = decode_body(request, inner or {}, str(model or "").removeprefix("models/"), errors)
+    prompt.source = request.body | {"request": prompt.source}
+    return prompt
 
 
 def _encode_reply(prompt: Prompt, reply: Reply) -> Json:
@@ -55,10 +57,10 @@ CODE_ASSIST = Api(
     prompt_field="request",
     probed=False,
     fields={"model": "model", **{name: f"request.{path}" for name, path in GEMINI.fields.items()}},
-    encode_request=_encode_request,
+    encode_prompt=_encode_prompt,
     decoder=CodeAssistDecoder,
     counting=Counting(_encode_count, "totalTokens"),
-    decode_request=_decode_request,
+    decode_prompt=_decode_prompt,
     encode_reply=_encode_reply,
     encode_stream=_encode_stream,
     streams_array=GEMINI.streams_array,

@@ -3,7 +3,7 @@
 from llmaccept.wire.api import PLAIN_FIELDS, Api
 from llmaccept.wire.apis.completions.decode_reply import CompletionsDecoder
 from llmaccept.wire.apis.completions.encode_reply import encode_reply, encode_stream
-from llmaccept.wire.apis.completions.request import decode_request, encode_request
+from llmaccept.wire.apis.completions.request import decode_prompt, encode_prompt
 from llmaccept.wire.capabilities import opt_in
 from llmaccept.wire.vendors.openai import OPENAI
 
@@ -18,9 +18,9 @@ COMPLETIONS = Api(
     prompt_field="prompt",
     default_tokens=16,
     fields=PLAIN_FIELDS,
-    encode_request=encode_request,
+    encode_prompt=encode_prompt,
     decoder=CompletionsDecoder,
-    decode_request=decode_request,
+    decode_prompt=decode_prompt,
     encode_reply=encode_reply,
     encode_stream=encode_stream,
 )

@@ -39,8 +39,8 @@ class CompletionsDecoder(ChunkDecoder):
     def new_draft(self) -> Draft:
         return Draft()
 
-    def complete(self, draft: Draft) -> None:
-        """Completions has only text, which is joined already."""
+    def complete(self, draft: Draft, text: str) -> None:
+        draft.choice.text = text
 
     def unstreamed(self, body: Json) -> None:
         reply = _COMPLETION.fit(body, self.findings)

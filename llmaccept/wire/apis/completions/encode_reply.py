@@ -22,8 +22,9 @@ def encode_reply(_prompt: Prompt, reply: Reply) -> Json:
 def encode_stream(prompt: Prompt, reply: Reply, split: Split) -> Iterator[Event]:
     head = encode_head(reply, "cmpl-", "text_completion")
     for index, choice in enumerate(reply.choices):
-        offset = 0
-        for piece, entries in choice.with_logprobs(split(choice.text)):
+        offset, covering = 0, choice.logprobs_by_delta()
+        for piece in split(choice.text):
+            entries = covering(piece) if choice.logprobs else []
             yield Event({**head, "choices": [_choice(index, piece, entries, offset, None)]}, tokens=True)
             offset += len(piece)
         yield Event({**head, "choices": [_choice(index, "", [], offset, encode_finish(choice))]})

@@ -21,7 +21,7 @@ class _Body(Settings):
 _BODY = Shape[_Body](_Body)
 
 
-def encode_request(prompt: Prompt) -> Request:
+def encode_prompt(prompt: Prompt) -> Request:
     """With no chat template to cue it, a model takes a finished question for the end of the text."""
     text = "\n".join(turn.text for turn in prompt.turns)
     if not prompt.echo:
@@ -30,7 +30,7 @@ def encode_request(prompt: Prompt) -> Request:
     return Request("POST", "/v1/completions", body=body | encode_settings(prompt))
 
 
-def decode_request(request: Request, errors: Findings) -> Prompt:
+def decode_prompt(request: Request, errors: Findings) -> Prompt:
     """A batch of prompts becomes one turn each, with their choices numbered on."""
     body = _BODY.fit(request.body, errors)
     prompt = body.as_prompt()

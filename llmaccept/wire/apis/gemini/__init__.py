@@ -3,8 +3,8 @@
 from llmaccept.wire.api import Api, Counting
 from llmaccept.wire.apis.gemini.decode_reply import GeminiDecoder
 from llmaccept.wire.apis.gemini.encode_reply import encode_reply, encode_stream
-from llmaccept.wire.apis.gemini.request import decode_request, encode_count, encode_request, streams_array
-from llmaccept.wire.capabilities import CAPABILITIES, opt_in
+from llmaccept.wire.apis.gemini.request import decode_prompt, encode_count, encode_prompt, streams_array
+from llmaccept.wire.capabilities import opt_in
 from llmaccept.wire.vendors.google import GOOGLE
 
 _MODEL = r"(?:/projects/[^/]+/locations/[^/]+)?(?:/publishers/[^/]+)?/models/.+"
@@ -29,10 +29,10 @@ GEMINI = Api(
         "temperature": "generationConfig.temperature",
         "top_p": "generationConfig.topP",
     },
-    encode_request=encode_request,
+    encode_prompt=encode_prompt,
     decoder=GeminiDecoder,
     counting=Counting(encode_count, "totalTokens"),
-    decode_request=decode_request,
+    decode_prompt=decode_prompt,
     encode_reply=encode_reply,
     encode_stream=encode_stream,
     streams_array=streams_array,

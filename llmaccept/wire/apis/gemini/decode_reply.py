@@ -6,13 +6,16 @@ from typing import Annotated, Any, ClassVar
 from msgspec import Struct
 
 from llmaccept.wire import rules
+from llmaccept.wire.apis.gemini.conversation import decode_part
 from llmaccept.wire.apis.gemini.partial_arguments import PartialArgument, PartialArguments
 from llmaccept.wire.decoder import Decoder
+from llmaccept.wire.fields import as_object, get_field
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json
-from llmaccept.wire.model.prompt import Call, Prompt, Thought
+from llmaccept.wire.model.parts import Call, Reasoning, Text
+from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice, Finish, Logprob, Usage
-from llmaccept.wire.shape import DETAIL, Count, Shape, json_text
+from llmaccept.wire.shape import DETAIL, Count, Shape, json_text, parse_object
 from llmaccept.wire.sse import DONE
 from llmaccept.wire.vendors.google import check_error
 
@@ -103,9 +106,9 @@ _PAYLOAD = Shape[Payload](Payload)
 
 class _Draft(Struct):
     choice: Choice
-    text: list[str] = []
-    reasoning: list[str] = []
-    thought_signature: str = ""
+    pieces: dict[int, list[str]] = {}  # by the place of each part that is text or reasoning
+    open_text: Text | Reasoning | None = None  # the last part, while more pieces may join it
+    last_call: Call | None = None
     open_call: PartialArguments | None = None  # the arguments of the last call, while more of it is to come
 
 
@@ -124,8 +127,10 @@ class GeminiDecoder(Decoder):
         self.drafts: dict[int, _Draft] = {}
         self.counts: _Counts | None = None
         self.blocked = False
+        self.source: Json | bytes = b""  # the payload being taken, for the parts that the shape does not list
 
     def unstreamed(self, body: Json) -> None:
+        self.source = body
         self._take(_PAYLOAD.fit(body, self.findings))
         if not self.drafts and not self.blocked:
             self.findings.once(rules.SHAPE_FIELD, "candidates", "a candidate, or promptFeedback", "neither")
@@ -142,6 +147,7 @@ class GeminiDecoder(Decoder):
                 return
             payload = self.decode_leniently(_PAYLOAD, name, data)
         if payload is not None:
+            self.source = data
             self._take(payload)
 
     def _take(self, payload: Payload) -> None:
@@ -162,7 +168,7 @@ class GeminiDecoder(Decoder):
             self.blocked = True
         for position, candidate in enumerate(payload.candidates or ()):
             index = position if candidate.index is None else candidate.index
-            self._take_candidate(self.drafts.get(index) or self._draft(index), candidate)
+            self._take_candidate(self.drafts.get(index) or self._draft(index), candidate, position)
 
     def _draft(self, index: int) -> _Draft:
         if index >= self.prompt.choices:
@@ -170,13 +176,16 @@ class GeminiDecoder(Decoder):
             index = 0
         return self.drafts.setdefault(index, _Draft(Choice()))
 
-    def _take_candidate(self, draft: _Draft, candidate: _Candidate) -> None:
+    def _take_candidate(self, draft: _Draft, candidate: _Candidate, position: int) -> None:
         choice, content = draft.choice, candidate.content
         if content:
             if content.role != "model" and content.role:
                 self.findings.add(rules.SHAPE_FIELD, "candidates[].content.role", '"model"', quote(content.role))
-            for part in content.parts or ():
+            for number, part in enumerate(content.parts or ()):
                 self._take_part(draft, part)
+                if part.text is None and part.function_call is None and (raw := self._raw_part(position, number)):
+                    choice.parts.append(decode_part(raw))
+                    draft.open_text = None
         if result := candidate.logprobs_result:
             tops = [len(top.candidates) for top in result.top_candidates] or [0] * len(result.chosen_candidates)
             pairs = zip(result.chosen_candidates, tops, strict=False)
@@ -193,26 +202,45 @@ class GeminiDecoder(Decoder):
             self.token_events.append(self.findings.event)
             if choice.finish:
                 self.findings.add(rules.FINISH_EARLY, "candidates[].content", "nothing after the finish reason", "more")
-        if part.text:
-            (draft.reasoning if part.thought else draft.text).append(part.text)
-            if not self.first_text_event and not part.thought:
-                self.first_text_event = self.findings.event
+        if part.text is not None and (part.text or (signature and not call)):
+            self._take_text(draft, part, part.text)
         if call:
             self._take_call(draft, call, signature or "")
-        if signature:
-            if not _BASE64.fullmatch(signature):
-                self.findings.add(rules.GEMINI_SIGNATURE, "thoughtSignature", "base64", quote(signature))
-            if part.thought:
-                draft.thought_signature = signature
-            elif not call:
-                choice.signature = signature
+        if signature and not _BASE64.fullmatch(signature):
+            self.findings.add(rules.GEMINI_SIGNATURE, "thoughtSignature", "base64", quote(signature))
+
+    def _raw_part(self, position: int, number: int) -> Json:
+        if isinstance(self.source, bytes):
+            self.source = as_object(parse_object(self.source))
+        payload = self.source.get("response") or self.source
+        raw = as_object(get_field(payload, f"candidates[{position}].content.parts[{number}]"))
+        return {name: value for name, value in raw.items() if value is not None and name != "text"}
+
+    def _take_text(self, draft: _Draft, part: _Part, piece: str) -> None:
+        """In a stream, pieces of one kind join until a signature closes their part."""
+        kind, parts, text = Reasoning if part.thought else Text, draft.choice.parts, draft.open_text
+        if text is None or type(text) is not kind or not self.findings.event:
+            text = draft.open_text = kind("")
+            draft.pieces[len(parts)] = []
+            parts.append(text)
+        if piece:
+            draft.pieces[len(parts) - 1].append(piece)
+            if not self.first_text_event and kind is Text:
+                self.first_text_event = self.findings.event
+        if part.thought_signature and not part.function_call:
+            if isinstance(text, Reasoning):
+                text.signature = part.thought_signature
+            else:
+                text.extra = {"thoughtSignature": part.thought_signature}
+            draft.open_text = None
 
     def _take_call(self, draft: _Draft, call: _Call, signature: str) -> None:
-        calls, arguments = draft.choice.calls, draft.open_call
+        arguments, draft.open_text = draft.open_call, None
         if call.name or arguments is None:
             if not call.name:
                 self.findings.add(rules.SHAPE_FIELD, f"{_CALL}.name", "a string of length at least 1", "nothing")
-            calls.append(Call(call.id or "", call.name or "", json_text(call.args or {}), signature))
+            draft.last_call = Call(call.id or "", call.name or "", json_text(call.args or {}), signature)
+            draft.choice.parts.append(draft.last_call)
             arguments = PartialArguments(call.args or {})
         for piece in call.partial_args:
             if not arguments.add(piece):
@@ -220,8 +248,8 @@ class GeminiDecoder(Decoder):
                     rules.SHAPE_FIELD, f"{_CALL}.partialArgs[].jsonPath", "a path", quote(piece.json_path)
                 )
         draft.open_call = arguments if call.will_continue else None
-        if not call.will_continue:
-            calls[-1].arguments = arguments.text()
+        if draft.last_call and not call.will_continue:
+            draft.last_call.arguments = arguments.text()
 
     def stream_error(self, name: bytes, payload: Json) -> None:
         error = payload.get("error")
@@ -243,11 +271,11 @@ class GeminiDecoder(Decoder):
     def _complete(self) -> None:
         for _, draft in sorted(self.drafts.items()):
             choice = draft.choice
-            choice.text = self.joined(draft.text, "text")
+            for at, pieces in draft.pieces.items():
+                if isinstance(part := choice.parts[at], Text | Reasoning):
+                    part.text = self.joined(pieces, "text" if isinstance(part, Text) else "reasoning")
             if draft.open_call:
                 choice.calls[-1].arguments = draft.open_call.text().removesuffix("}")  # it never ended
-            if draft.reasoning:
-                choice.thoughts = [Thought(self.joined(draft.reasoning, "reasoning"), draft.thought_signature)]
             if choice.finish == "stop" and choice.calls:
                 choice.finish = "tool_calls"
             elif choice.finish is None and self.reply.error is None:

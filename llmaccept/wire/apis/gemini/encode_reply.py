@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from llmaccept.wire.api import Split
-from llmaccept.wire.apis.gemini.request import encode_parts
+from llmaccept.wire.apis.gemini.conversation import encode_part
+from llmaccept.wire.fields import without
 from llmaccept.wire.model.exchange import Json
-from llmaccept.wire.model.prompt import Prompt, Turn
+from llmaccept.wire.model.parts import Reasoning, Text
+from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Logprob, Reply, Usage
 from llmaccept.wire.shape import given
 from llmaccept.wire.sse import Event
@@ -15,7 +17,7 @@ _REASONS = {"stop": "STOP", "tool_calls": "STOP", "length": "MAX_TOKENS", "filte
 
 def encode_reply(_prompt: Prompt, reply: Reply) -> Json:
     candidates = [
-        _candidate(index, encode_parts(choice.as_turn()), choice.logprobs, _REASONS.get(choice.finish or ""))
+        _candidate(index, list(map(encode_part, choice.parts)), choice.logprobs, _REASONS.get(choice.finish or ""))
         for index, choice in enumerate(reply.choices)
     ]
     return _payload(reply, candidates) | _usage(reply.usage)
@@ -26,15 +28,16 @@ def encode_stream(_prompt: Prompt, reply: Reply, split: Split) -> Iterator[Event
         return Event(_payload(reply, [_candidate(index, [part], logprobs)]), tokens=True)
 
     for index, choice in enumerate(reply.choices):
-        for thought in choice.thoughts:
-            pieces = split(thought.text)
+        covering = choice.logprobs_by_delta()
+        for part in choice.parts:
+            encoded = encode_part(part)
+            if not isinstance(part, Text | Reasoning):
+                yield event(index, encoded)
+                continue
+            pieces, unsigned = split(part.text), without(encoded, "thoughtSignature")
             for position, piece in enumerate(pieces, 1):
-                signature = thought.signature if position == len(pieces) else None
-                yield event(index, given(text=piece, thought=True, thoughtSignature=signature or None))
-        for piece, entries in choice.with_logprobs(split(choice.text)):
-            yield event(index, {"text": piece}, entries)
-        for part in encode_parts(Turn("assistant", calls=choice.calls)):
-            yield event(index, part)
+                logprobs = covering(piece) if choice.logprobs and isinstance(part, Text) else None
+                yield event(index, {**(encoded if position == len(pieces) else unsigned), "text": piece}, logprobs)
         last = _payload(reply, [_candidate(index, [{"text": ""}], None, _REASONS.get(choice.finish or ""))])
         yield Event(last | _usage(reply.usage) if choice is reply.choices[-1] else last)
 

@@ -1,21 +1,32 @@
 """Gemini requests, from a prompt and back."""
 
-from collections.abc import Iterator
-from itertools import groupby
+import re
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from llmaccept.wire.apis.gemini.conversation import (
+    decode_content,
+    decode_tools,
+    encode_content,
+    encode_tools,
+    json_schema,
+    listed,
+)
+from llmaccept.wire.fields import as_object, without
 from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Json, Request
-from llmaccept.wire.model.prompt import Call, Image, Prompt, Thought, Tool, ToolChoice, Turn
-from llmaccept.wire.shape import Name, Shape, given, json_text, parse_object
+from llmaccept.wire.model.prompt import Prompt
+from llmaccept.wire.model.tools import ToolChoice
+from llmaccept.wire.shape import Name, Shape, given
 from llmaccept.wire.vendors.google import camel_case, model_in_path, model_path
 
 _MODES: dict[str, ToolChoice] = {"AUTO": "auto", "NONE": "none", "ANY": "required"}
+# The server runs these. Any other, such as computer use, may bring functions for the client.
+_PROVIDER_TOOLS = re.compile(r"\w*[sS]earch\w*|retrieval|codeExecution|urlContext|googleMaps")
 
 
-def encode_request(prompt: Prompt) -> Request:
+def encode_prompt(prompt: Prompt) -> Request:
     return Request("POST", model_path(prompt.model, encode_method(prompt)), body=encode_body(prompt))
 
 
@@ -32,10 +43,6 @@ def encode_method(prompt: Prompt) -> str:
 
 
 def encode_body(prompt: Prompt) -> Json:
-    functions = [
-        given(name=tool.name, description=tool.description or None, parametersJsonSchema=tool.parameters)
-        for tool in prompt.tools
-    ]
     mode = next((mode for mode, choice in _MODES.items() if choice == prompt.tool_choice), None)
     config = given(
         maxOutputTokens=prompt.max_tokens,
@@ -49,35 +56,14 @@ def encode_body(prompt: Prompt) -> Json:
         responseJsonSchema=prompt.schema,
         thinkingConfig={"includeThoughts": True} if prompt.reasoning else None,
     )
-    contents = [
-        {
-            "role": "model" if turns[0].role == "assistant" else "user",
-            "parts": [part for turn in turns for part in encode_parts(turn)] or [{"text": ""}],
-        }
-        for turns in prompt.grouped_turns()
-    ]
+    system = prompt.instructions and without(encode_content(prompt.instructions), "role") | prompt.instructions.extra
     return given(
-        systemInstruction={"parts": [{"text": prompt.system}]} if prompt.system else None,
-        contents=contents,
-        tools=[{"functionDeclarations": functions}] if functions else None,
+        systemInstruction=system,
+        contents=list(map(encode_content, prompt.turns)),
+        tools=encode_tools(prompt.tools) or None,
         toolConfig=mode and {"functionCallingConfig": given(mode=mode, allowedFunctionNames=prompt.tool_names or None)},
         generationConfig=config or None,
     )
-
-
-def encode_parts(turn: Turn) -> list[Json]:
-    if call := turn.answers:
-        return [{"functionResponse": given(id=call.id or None, name=call.name, response={"result": turn.text})}]
-    parts = [
-        given(text=thought.text, thought=True, thoughtSignature=thought.signature or None) for thought in turn.thoughts
-    ]
-    if turn.text:
-        parts.append(given(text=turn.text, thoughtSignature=turn.signature or None))
-    parts += [{"inlineData": {"mimeType": image.media_type, "data": image.data}} for image in turn.images]
-    for call in turn.calls:
-        function = given(id=call.id or None, name=call.name, args=parse_object(call.arguments) or {})
-        parts.append(given(functionCall=function, thoughtSignature=call.signature or None))
-    return parts
 
 
 def streams_array(request: Request) -> bool:
@@ -109,7 +95,7 @@ class _Part(_Camel):
 
 
 class _Content(_Camel):
-    parts: list[_Part]
+    parts: list[_Part] | _Part
     role: Literal["user", "model", "function", "system", "tool", ""] = ""
 
 
@@ -121,7 +107,7 @@ class _Declaration(_Camel):
 
 
 class _Tool(_Camel):
-    function_declarations: list[_Declaration] | None = None
+    function_declarations: list[_Declaration] | _Declaration | None = None
 
 
 class _Calling(_Camel):
@@ -152,9 +138,9 @@ class _Config(_Camel):
 
 
 class _Body(_Camel):
-    contents: Annotated[list[_Content], Meta(min_length=1)]
+    contents: Annotated[list[_Content], Meta(min_length=1)] | _Content
     system_instruction: _Content | None = None
-    tools: list[_Tool] | None = None
+    tools: list[_Tool] | _Tool | None = None
     tool_config: _ToolConfig | None = None
     generation_config: _Config | None = None
     cached_content: str | None = None
@@ -163,7 +149,7 @@ class _Body(_Camel):
 _BODY = Shape[_Body](_Body)
 
 
-def decode_request(request: Request, errors: Findings) -> Prompt:
+def decode_prompt(request: Request, errors: Findings) -> Prompt:
     body = camel_case(request.body)
     return decode_body(request, body.get("generateContentRequest", body), model_in_path(request.path), errors)
 
@@ -171,14 +157,17 @@ def decode_request(request: Request, errors: Findings) -> Prompt:
 def decode_body(request: Request, raw: Any, model: str, errors: Findings) -> Prompt:
     body = _BODY.fit(raw, errors)
     config, path = body.generation_config or _Config(), request.path.partition("?")[0]
-    declared = [function for tool in body.tools or () for function in tool.function_declarations or ()]
+    fields = as_object(raw)
+    tools, instructions = decode_tools(fields.get("tools")), decode_content(system := fields.get("systemInstruction"))
+    instructions.role, instructions.extra = "system", without(as_object(system), "parts")
+    unfamiliar = [tool for tool in tools if tool.kind == "provider" and not _PROVIDER_TOOLS.fullmatch(tool.name)]
     calling = (body.tool_config and body.tool_config.function_calling_config) or _Calling()
     # The mock's paced routes name no method, so there the body decides.
     named = path.endswith(("Content", "Tokens"))
     return Prompt(
         model=model,
-        system="".join(part.text for part in body.system_instruction.parts) if body.system_instruction else "",
-        turns=[turn for content in _joined(body.contents) for turn in _parse_content(content)],
+        instructions=instructions if instructions.parts else None,
+        turns=list(map(decode_content, listed(fields.get("contents")))),
         stream="streamGenerate" in path if named else request.body.get("stream") is not False,
         max_tokens=config.max_output_tokens,
         temperature=config.temperature,
@@ -187,55 +176,11 @@ def decode_body(request: Request, raw: Any, model: str, errors: Findings) -> Pro
         choices=config.candidate_count or 1,
         logprobs=(config.logprobs or 0) if config.response_logprobs else None,
         reasoning=bool(config.thinking_config and config.thinking_config.include_thoughts),
-        tools=[Tool(f.name, f.description, f.parameters_json_schema or _json_schema(f.parameters)) for f in declared],
-        server_tools=any(tool.function_declarations is None for tool in body.tools or ()),
-        stored_tools=bool(body.cached_content),
+        tools=tools,
+        hidden_tools=bool(body.cached_content or unfamiliar),
         tool_choice=_MODES.get(calling.mode.upper()),
         tool_names=calling.allowed_function_names,
         json=config.response_mime_type == "application/json",
-        schema=config.response_json_schema or _json_schema(config.response_schema),
+        schema=config.response_json_schema or json_schema(config.response_schema),
+        source=fields,
     )
-
-
-def _joined(contents: list[_Content]) -> Iterator[_Content]:
-    """Google's SDK sends a streamed turn back as one content for each chunk."""
-    for from_model, group in groupby(contents, lambda content: content.role == "model"):
-        if from_model:
-            yield _Content([part for content in group for part in content.parts], "model")
-        else:
-            yield from group
-
-
-def _parse_content(content: _Content) -> list[Turn]:
-    turn, results = Turn("assistant" if content.role == "model" else "user"), []
-    for part in content.parts:
-        if answer := part.function_response:
-            result = (answer.response or {}).get("result")
-            text = result if isinstance(result, str) else json_text(answer.response)
-            results.append(Turn("tool", text, answers=Call(answer.id or "", answer.name, "")))
-        elif call := part.function_call:
-            turn.calls.append(Call(call.id or "", call.name, json_text(call.args or {}), part.thought_signature))
-        elif part.inline_data:
-            turn.images.append(Image(part.inline_data.mime_type, part.inline_data.data))
-        elif part.thought:
-            begun = turn.thoughts.pop().text if turn.thoughts and not turn.thoughts[-1].signature else ""
-            turn.thoughts.append(Thought(begun + part.text, part.thought_signature))
-        else:
-            turn.text += part.text
-    return results if results and not turn.text else [*results, turn]
-
-
-def _json_schema(schema: Any, depth: int = 0) -> Any:
-    """Google's own schema dialect, as JSON Schema: types are upper case, and null is a flag."""
-    if not isinstance(schema, dict) or depth > 32:
-        return schema
-    result = {key: value for key, value in schema.items() if key in ("enum", "required", "minimum", "maximum")}
-    if isinstance(kind := schema.get("type"), str):
-        result["type"] = [kind.lower(), "null"] if schema.get("nullable") else kind.lower()
-    if isinstance(properties := schema.get("properties"), dict):
-        result["properties"] = {name: _json_schema(value, depth + 1) for name, value in properties.items()}
-    if "items" in schema:
-        result["items"] = _json_schema(schema["items"], depth + 1)
-    if isinstance(options := schema.get("anyOf", schema.get("any_of")), list):
-        result["anyOf"] = [_json_schema(option, depth + 1) for option in options]
-    return result

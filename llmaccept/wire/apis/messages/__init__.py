@@ -3,8 +3,8 @@
 from llmaccept.wire.api import PLAIN_FIELDS, Api, Counting
 from llmaccept.wire.apis.messages.decode_reply import MessagesDecoder
 from llmaccept.wire.apis.messages.encode_reply import encode_reply, encode_stream
-from llmaccept.wire.apis.messages.request import decode_request, encode_count, encode_request
-from llmaccept.wire.capabilities import CAPABILITIES, opt_in
+from llmaccept.wire.apis.messages.request import decode_prompt, encode_count, encode_prompt
+from llmaccept.wire.capabilities import opt_in
 from llmaccept.wire.vendors.anthropic import ANTHROPIC
 
 MESSAGES = Api(
@@ -20,10 +20,10 @@ MESSAGES = Api(
     prompt_field="messages",
     reports_stop_sequence=True,
     fields=PLAIN_FIELDS,
-    encode_request=encode_request,
+    encode_prompt=encode_prompt,
     decoder=MessagesDecoder,
     counting=Counting(encode_count, "input_tokens"),
-    decode_request=decode_request,
+    decode_prompt=decode_prompt,
     encode_reply=encode_reply,
     encode_stream=encode_stream,
 )

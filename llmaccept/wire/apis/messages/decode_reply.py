@@ -1,7 +1,7 @@
 """Reading messages and their streams."""
 
 import re
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from msgspec import Struct, structs
 
@@ -9,11 +9,13 @@ from llmaccept.wire import rules
 from llmaccept.wire.apis.messages import shapes
 from llmaccept.wire.apis.messages.shapes import DELTA_OF, EVENT, EVENT_NAMES, MESSAGE, Block, BlockDelta
 from llmaccept.wire.decoder import Decoder
+from llmaccept.wire.fields import as_list, as_object, get_field, without
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json
-from llmaccept.wire.model.prompt import Call, Prompt, Thought
+from llmaccept.wire.model.parts import Call, Opaque, Part, Reasoning, Text
+from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice, Finish, Usage
-from llmaccept.wire.shape import ABSENT, Unknown, json_text
+from llmaccept.wire.shape import ABSENT, Unknown, given, json_text, parse_object
 from llmaccept.wire.sse import DONE
 from llmaccept.wire.vendors.anthropic import check_error
 
@@ -21,6 +23,7 @@ from llmaccept.wire.vendors.anthropic import check_error
 class _Draft(Struct):
     block: Block | Unknown
     takes: type | None  # its kind of delta, while it is open
+    raw: Json  # the block as it came
     pieces: list[str] = []
     signature: str | None = None
     open: bool = True
@@ -50,7 +53,8 @@ class MessagesDecoder(Decoder):
     def unstreamed(self, body: Json) -> None:
         message = MESSAGE.fit(body, self.findings)
         self._take_message(message)
-        self.drafts = [_Draft(block, None) for block in message.content]
+        blocks = zip(message.content, as_list(body.get("content")), strict=True)
+        self.drafts = [_Draft(block, None, as_object(raw)) for block, raw in blocks]
         for block in message.content:
             if isinstance(block, shapes.ToolUse) and block.input is None:
                 self.findings.once(rules.SHAPE_FIELD, "content[].input", "an object", "nothing")
@@ -68,11 +72,11 @@ class MessagesDecoder(Decoder):
                 rules.MESSAGES_EVENT_NAME, "event", EVENT_NAMES[type(event)].decode(), quote(name or None)
             )
         if type(event) is not BlockDelta:
-            self._take_event(event)
+            self._take_event(event, data)
             return
         draft, delta = self.by_index.get(event.index), event.delta
         if draft is None or type(delta) is not draft.takes:
-            draft = self._odd_delta(draft, event)
+            draft = self._odd_delta(draft, event, data)
         if draft and delta.text:
             draft.pieces.append(delta.text)
             self.token_events.append(self.findings.event)
@@ -92,18 +96,20 @@ class MessagesDecoder(Decoder):
             self.findings.add(rules.SHAPE_UNKNOWN_EVENT, "type", "an event of this API", quote(event.type))
         return None
 
-    def _odd_delta(self, draft: _Draft | None, event: BlockDelta) -> _Draft | None:
+    def _odd_delta(self, draft: _Draft | None, event: BlockDelta, data: bytes) -> _Draft | None:
         """The draft that takes the text of a delta that is not the plain next one, if any does."""
         delta = event.delta
         self._check_order(event)
         if isinstance(delta, Unknown) and delta.type not in shapes.OTHER_DELTAS:
             self.findings.add(rules.SHAPE_UNKNOWN_EVENT, "delta.type", "a delta of this API", quote(delta.type))
         if isinstance(delta, Unknown) or (draft and isinstance(draft.block, Unknown)):
+            if draft:
+                _keep_delta(draft, get_field(parse_object(data), "delta"))
             return None
         if draft is None:
             self._report_block("a block that was started", event.index)
             blank = shapes.Text("") if isinstance(delta, shapes.TextDelta) else Unknown("")
-            return self._open(event.index, blank)
+            return self._open(event.index, blank, {})
         if not draft.open:
             self._report_block("a block that is still open", event.index)
         if isinstance(draft.block, shapes.Thinking) and not isinstance(delta, shapes.TextDelta | shapes.InputDelta):
@@ -129,7 +135,7 @@ class MessagesDecoder(Decoder):
             self.findings.once(rules.MESSAGES_ORDER, "type", "no content after the stop reason", name)
         self.started = True
 
-    def _take_event(self, event: shapes.AnyEvent) -> None:
+    def _take_event(self, event: shapes.AnyEvent, data: bytes) -> None:
         if isinstance(event, shapes.Ping):
             return
         self._check_order(event)
@@ -139,7 +145,7 @@ class MessagesDecoder(Decoder):
                 if message.content:
                     self.findings.once(rules.MESSAGES_ORDER, "message.content", "[]", "blocks")
             case shapes.BlockStart(index, block):
-                self._start_block(index, block)
+                self._start_block(index, block, as_object(get_field(parse_object(data), "content_block")))
             case shapes.BlockStop(index):
                 if (draft := self.by_index.get(index)) and draft.open:
                     draft.open, draft.takes = False, None
@@ -154,7 +160,7 @@ class MessagesDecoder(Decoder):
             case shapes.MessageStop():
                 self.last_event = self.last_event or self.findings.event
 
-    def _start_block(self, index: int, block: Block) -> None:
+    def _start_block(self, index: int, block: Block, raw: Json) -> None:
         if index != len(self.drafts):
             self._report_block(f"the next index, {len(self.drafts)}", index)
         elif self.drafts and self.drafts[-1].open:
@@ -165,10 +171,10 @@ class MessagesDecoder(Decoder):
             self.findings.add(rules.SHAPE_DETAIL, "content_block.input", "{}", "nothing")
         elif filled := getattr(block, "input", None) or getattr(block, "text", None):
             self.findings.add(rules.SHAPE_DETAIL, "content_block", "an empty block, as deltas fill it", quote(filled))
-        self._open(index, block)
+        self._open(index, block, raw)
 
-    def _open(self, index: int, block: Block | Unknown) -> _Draft:
-        draft = self.by_index[index] = _Draft(block, DELTA_OF.get(type(block)))
+    def _open(self, index: int, block: Block | Unknown, raw: Json) -> _Draft:
+        draft = self.by_index[index] = _Draft(block, DELTA_OF.get(type(block)), raw)
         self.drafts.append(draft)
         return draft
 
@@ -209,7 +215,8 @@ class MessagesDecoder(Decoder):
         choice = Choice()
         self.reply.choices = [choice]
         for draft in self.drafts:
-            self._take_block(choice, draft, cut=ending.stop_reason in (None, "max_tokens") and draft is self.drafts[-1])
+            cut = ending.stop_reason in (None, "max_tokens") and draft is self.drafts[-1]
+            choice.parts.append(self._part(draft, cut))
         counts = self.counts
         if "input_tokens" in counts or "output_tokens" in counts:
             cached = counts.get("cache_read_input_tokens", 0)
@@ -222,31 +229,35 @@ class MessagesDecoder(Decoder):
         elif self.reply.error is None:
             self.findings.add(rules.FINISH_MISSING, "stop_reason", "a reason", "none")
 
-    def _take_block(self, choice: Choice, draft: _Draft, cut: bool) -> None:
+    def _part(self, draft: _Draft, cut: bool) -> Part:
+        findings, raw = self.findings, draft.raw
         match draft.block:
             case shapes.Text(text):
-                choice.text += text + self.joined(draft.pieces, "text")
                 if (
                     not (text or draft.pieces or cut)
                     and len(self.drafts) > 1
-                    and not self.findings.has(rules.MESSAGES_BLOCK)
+                    and not findings.has(rules.MESSAGES_BLOCK)
                 ):
-                    self.findings.add(rules.TEXT_EMPTY, "content[]", "text in each text block", "an empty one")
-            case Unknown(kind):
-                self.unknown_kind(kind, shapes.OTHER_BLOCKS, "content[].type", "a block")
+                    findings.add(rules.TEXT_EMPTY, "content[]", "text in each text block", "an empty one")
+                return Text(text + self.joined(draft.pieces, "text"), extra=without(raw, "text"))
             case shapes.ToolUse(id, name, arguments):
                 if not re.fullmatch(r"[\w-]*", id, re.ASCII):
-                    self.findings.add(rules.SHAPE_DETAIL, "content[].id", 'letters, digits, "_" and "-"', quote(id))
-                choice.calls.append(Call(id, name, "".join(draft.pieces) or json_text(arguments or {})))
+                    findings.add(rules.SHAPE_DETAIL, "content[].id", 'letters, digits, "_" and "-"', quote(id))
+                text = "".join(draft.pieces) or json_text(arguments or {})
+                return Call(id, name, text, extra=without(raw, "type", "id", "name", "input"))
             case shapes.Redacted(data):
-                choice.thoughts.append(Thought("", data, form="redacted"))
+                return Reasoning("", data, extra=without(raw, "data"))
             case shapes.Thinking(text, opening_signature):
                 signature = opening_signature if draft.signature is None else draft.signature
                 if signature is None and not cut:
-                    self.findings.add(rules.MESSAGES_SIGNATURE, "signature", "a string", "none")
+                    findings.add(rules.MESSAGES_SIGNATURE, "signature", "a string", "none")
                 elif opening_signature is None:
-                    self.findings.add(rules.SHAPE_DETAIL, "content_block.signature", "a string", "nothing")
-                choice.thoughts.append(Thought(text + self.joined(draft.pieces, "reasoning"), signature or ""))
+                    findings.add(rules.SHAPE_DETAIL, "content_block.signature", "a string", "nothing")
+                text += self.joined(draft.pieces, "reasoning")
+                return Reasoning(text, signature or "", extra=without(raw, "type", "thinking", "signature"))
+            case Unknown(kind):
+                self.unknown_kind(kind, shapes.OTHER_BLOCKS, "content[].type", "a block")
+                return Opaque(raw | given(input=parse_object("".join(draft.pieces))))
 
     def _check_reason(self, choice: Choice, ending: shapes.Ending) -> None:
         reason, matched = ending.stop_reason, ending.stop_sequence
@@ -258,3 +269,15 @@ class MessagesDecoder(Decoder):
             self.findings.add(rules.MESSAGES_STOP_REASON, "stop_reason", '"tool_use"', '"end_turn"')
         elif reason == "end_turn" and matched:
             self.findings.add(rules.MESSAGES_STOP_REASON, "stop_sequence", 'the reason "stop_sequence"', '"end_turn"')
+
+
+def _keep_delta(draft: _Draft, delta: Any) -> None:
+    """A delta that holds no token for the client, but is part of the block that goes back."""
+    match as_object(delta):
+        case {"citation": citation}:
+            draft.raw["citations"] = as_list(draft.raw.get("citations"))
+            draft.raw["citations"].append(citation)
+        case {"partial_json": str(piece)} if isinstance(draft.block, Unknown):
+            draft.pieces.append(piece)
+        case {"type": "compaction_delta", **fields}:
+            draft.raw |= fields

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from llmaccept.wire.api import Split
-from llmaccept.wire.apis.messages.request import encode_blocks
+from llmaccept.wire.apis.messages.conversation import encode_block
 from llmaccept.wire.model.exchange import Json
+from llmaccept.wire.model.parts import Call
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Reply, Usage
 from llmaccept.wire.sse import Event
@@ -26,7 +27,7 @@ def encode_reply(_prompt: Prompt, reply: Reply) -> Json:
         "type": "message",
         "role": "assistant",
         "model": reply.model,
-        "content": encode_blocks(choice.as_turn()),
+        "content": list(map(encode_block, choice.parts)),
         "stop_reason": "stop_sequence" if choice.stop_sequence else _REASONS.get(choice.finish or ""),
         "stop_sequence": choice.stop_sequence,
         "usage": {
@@ -39,14 +40,18 @@ def encode_reply(_prompt: Prompt, reply: Reply) -> Json:
 
 
 def encode_stream(prompt: Prompt, reply: Reply, split: Split) -> Iterator[Event]:
-    final, calls = encode_reply(prompt, reply), iter(reply.calls)
+    final = encode_reply(prompt, reply)
     unfinished = {"stop_reason": None, "stop_sequence": None, "usage": {**final["usage"], "output_tokens": 0}}
     yield _event("message_start", message={**final, "content": [], **unfinished})
-    for index, block in enumerate(final["content"]):
+    for index, (part, block) in enumerate(zip(reply.first.parts, final["content"], strict=True)):
+        if block["type"] not in _STREAMED:
+            yield _event("content_block_start", index=index, content_block=block)
+            yield _event("content_block_stop", index=index)
+            continue
         field, kind, delta_field = _STREAMED[block["type"]]
         blank = {field: {} if field == "input" else ""} | ({"signature": ""} if "signature" in block else {})
         yield _event("content_block_start", index=index, content_block=block | blank)
-        for piece in split(next(calls).arguments if field == "input" else block[field]):
+        for piece in split(part.as_function().arguments if isinstance(part, Call) else block[field]):
             yield _event("content_block_delta", tokens=True, index=index, delta={"type": kind, delta_field: piece})
         if "signature" in block:
             signature = {"type": "signature_delta", "signature": block["signature"]}

@@ -5,17 +5,27 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from llmaccept.wire import rules
+from llmaccept.wire.apis.messages.conversation import (
+    decode_message,
+    decode_tool,
+    encode_content,
+    encode_message,
+    encode_tools,
+    pop_content,
+)
+from llmaccept.wire.fields import as_list
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json, Request
-from llmaccept.wire.model.prompt import Call, Image, Prompt, Thought, Tool, ToolChoice, Turn
-from llmaccept.wire.shape import Count, Name, Shape, given, json_text, parse_object
+from llmaccept.wire.model.prompt import Prompt, Turn
+from llmaccept.wire.model.tools import ToolChoice
+from llmaccept.wire.shape import Count, Shape, given
 from llmaccept.wire.vendors.anthropic import NEW_VERSION, OLD_VERSION
 
 MIN_THINKING = 1024
 _CHOICES: dict[str, ToolChoice] = {"auto": "auto", "none": "none", "any": "required", "tool": "required"}
 
 
-def encode_request(prompt: Prompt) -> Request:
+def encode_prompt(prompt: Prompt) -> Request:
     thinking: Json = {"type": "enabled", "budget_tokens": MIN_THINKING}
     if (prompt.max_tokens or 0) <= MIN_THINKING:
         thinking = {"type": "adaptive"}
@@ -33,50 +43,17 @@ def encode_request(prompt: Prompt) -> Request:
 def encode_count(prompt: Prompt) -> Request:
     body = given(
         model=prompt.model,
-        system=prompt.system or None,
-        messages=[_encode_message(turns) for turns in prompt.grouped_turns()],
-        tools=[_encode_tool(tool) for tool in prompt.tools] or None,
+        system=prompt.instructions and encode_content(prompt.instructions.parts),
+        messages=list(map(encode_message, prompt.turns)),
+        tools=encode_tools(prompt.tools) or None,
         tool_choice=_encode_tool_choice(prompt),
     )
     return Request("POST", "/v1/messages/count_tokens", body=body)
 
 
-def encode_blocks(turn: Turn) -> list[Json]:
-    if turn.answers:
-        return [{"type": "tool_result", "tool_use_id": turn.answers.id, "content": turn.text}]
-    blocks: list[Json] = [
-        {"type": "redacted_thinking", "data": thought.signature}
-        if thought.form == "redacted"
-        else {"type": "thinking", "thinking": thought.text, "signature": thought.signature}
-        for thought in turn.thoughts
-    ]
-    for image in turn.images:
-        blocks.append(
-            {"type": "image", "source": {"type": "base64", "media_type": image.media_type, "data": image.data}}
-        )
-    if turn.text:
-        blocks.append({"type": "text", "text": turn.text})
-    for call in turn.calls:
-        blocks.append(
-            {"type": "tool_use", "id": call.id, "name": call.name, "input": parse_object(call.arguments) or {}}
-        )
-    return blocks
-
-
-def _encode_message(turns: list[Turn]) -> Json:
-    blocks = [block for turn in turns for block in encode_blocks(turn)]
-    plain = all(block["type"] == "text" for block in blocks)
-    return {"role": "user" if turns[0].role == "tool" else turns[0].role, "content": turns[0].text if plain else blocks}
-
-
-def _encode_tool(tool: Tool) -> Json:
-    schema = tool.parameters or {"type": "object", "properties": {}}
-    return given(name=tool.name, description=tool.description or None, input_schema=schema, strict=tool.strict or None)
-
-
 def _encode_tool_choice(prompt: Prompt) -> Json | None:
     single = {"disable_parallel_tool_use": True} if prompt.parallel_calls is False else {}
-    if prompt.tool_names:
+    if len(prompt.tool_names) == 1 and prompt.tool_choice == "required":
         return {"type": "tool", "name": prompt.tool_names[0], **single}
     if prompt.tool_choice == "none":
         return {"type": "none"}
@@ -110,7 +87,7 @@ class _Message(Struct):
 
 
 class _Tool(Struct):
-    name: Name
+    name: str | None = None
     type: str | None = None
     description: str = ""
     input_schema: Json | None = None
@@ -154,23 +131,25 @@ class _Body(Struct):
 _BODY, _RESULT = Shape[_Body](_Body), Shape[str | list[_Block]](str | list[_Block])
 
 
-def decode_request(request: Request, errors: Findings) -> Prompt:
+def decode_prompt(request: Request, errors: Findings) -> Prompt:
     body = _BODY.fit(request.body, errors)
     _check_demands(request, body, errors)
-    own_tools = [tool for tool in body.tools or () if tool.type in (None, "custom")]
+    _check_content(body, errors)
+    system = pop_content(dict(request.body), "system")
+    tools = list(map(decode_tool, as_list(request.body.get("tools"))))
     prompt = Prompt(
         model=body.model,
-        system=_text(body.system),
-        turns=[turn for message in body.messages for turn in _parse_message(message, errors)],
+        instructions=Turn("system", system) if system else None,
+        turns=list(map(decode_message, as_list(request.body.get("messages")))),
         stream=bool(body.stream),
         max_tokens=body.max_tokens,
         limit_counts_reasoning=True,
         temperature=body.temperature,
         stop=body.stop_sequences or [],
         reasoning=body.thinking is not None and body.thinking.type != "disabled",
-        tools=[Tool(tool.name, tool.description, tool.input_schema, tool.strict) for tool in own_tools],
-        server_tools=len(own_tools) < len(body.tools or ()),
-        stored_tools=bool(body.thread and body.thread.get("previous_message_id")),
+        tools=tools,
+        # A provider's tool without a name is a set of them.
+        hidden_tools=bool(body.thread and body.thread.get("previous_message_id")) or not all(t.name for t in tools),
     )
     if choice := body.tool_choice:
         prompt.tool_choice = _CHOICES.get(choice.type)
@@ -200,22 +179,11 @@ def _check_demands(request: Request, body: _Body, errors: Findings) -> None:
             )
 
 
-def _text(content: str | list[_Block]) -> str:
-    return content if isinstance(content, str) else "".join(block.text for block in content)
-
-
-def _parse_message(message: _Message, errors: Findings) -> list[Turn]:
-    turn, results = Turn(message.role or "user", _text(message.content)), []
-    for block in message.content if isinstance(message.content, list) else ():
+def _check_content(body: _Body, errors: Findings) -> None:
+    if any(not tool.name and tool.type in (None, "custom") for tool in body.tools or ()):
+        errors.add(rules.SHAPE_FIELD, "tools[].name", "a string of length at least 1", "nothing")
+    for block in (each for message in body.messages if isinstance(message.content, list) for each in message.content):
         if block.type == "tool_result":
-            text = _text(_RESULT.fit(block.content, errors, "messages[].content[].content"))
-            results.append(Turn("tool", text, answers=Call(block.tool_use_id, "", "")))
-        elif block.type == "tool_use":
-            turn.calls.append(Call(block.id, block.name, json_text(block.input)))
-        elif block.type == "image" and isinstance(block.source, _Source):
-            turn.images.append(Image(block.source.media_type, block.source.data or block.source.url))
-        elif block.type == "thinking":
-            if block.signature is None:
-                errors.add(rules.SHAPE_FIELD, "messages[].content[].signature", "a string", "nothing")
-            turn.thoughts.append(Thought(block.thinking, block.signature or ""))
-    return results if results and not turn.text else [*results, turn]
+            _RESULT.fit(block.content, errors, "messages[].content[].content")
+        elif block.type == "thinking" and block.signature is None:
+            errors.add(rules.SHAPE_FIELD, "messages[].content[].signature", "a string", "nothing")

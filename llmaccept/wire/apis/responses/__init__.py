@@ -3,8 +3,8 @@
 from llmaccept.wire.api import PLAIN_FIELDS, Api, Counting
 from llmaccept.wire.apis.responses.decode_reply import ResponsesDecoder
 from llmaccept.wire.apis.responses.encode_reply import encode_reply, encode_stream
-from llmaccept.wire.apis.responses.request import MIN_TOKENS, decode_request, encode_count, encode_request
-from llmaccept.wire.capabilities import CAPABILITIES, opt_in
+from llmaccept.wire.apis.responses.request import MIN_TOKENS, decode_prompt, encode_count, encode_prompt
+from llmaccept.wire.capabilities import opt_in
 from llmaccept.wire.vendors.openai import OPENAI
 
 RESPONSES = Api(
@@ -24,10 +24,10 @@ RESPONSES = Api(
     prompt_field="input",
     min_tokens=MIN_TOKENS,
     fields=PLAIN_FIELDS | {"max_tokens": "max_output_tokens"},
-    encode_request=encode_request,
+    encode_prompt=encode_prompt,
     decoder=ResponsesDecoder,
     counting=Counting(encode_count, "input_tokens"),
-    decode_request=decode_request,
+    decode_prompt=decode_prompt,
     encode_reply=encode_reply,
     encode_stream=encode_stream,
 )

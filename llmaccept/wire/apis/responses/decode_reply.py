@@ -6,13 +6,15 @@ from typing import Any
 from llmaccept.wire import rules
 from llmaccept.wire.apis.responses import shapes
 from llmaccept.wire.apis.responses.items import Items, Lane, LaneKey, texts_of
-from llmaccept.wire.apis.responses.shapes import EVENT, EVENT_NAMES, PART_LANES, RESPONSE, Delta, Item, Response
+from llmaccept.wire.apis.responses.output import as_choice
+from llmaccept.wire.apis.responses.shapes import EVENT, EVENT_NAMES, PART_LANES, RESPONSE, Delta, Response
 from llmaccept.wire.decoder import Decoder
+from llmaccept.wire.fields import as_list, get_field
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json
-from llmaccept.wire.model.prompt import Call, Prompt, Thought
+from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice, Finish, Logprob, Usage
-from llmaccept.wire.shape import Unknown
+from llmaccept.wire.shape import Unknown, parse_object
 from llmaccept.wire.sse import DONE
 
 _FINAL_STATUSES = ("completed", "incomplete", "failed")
@@ -26,12 +28,13 @@ class ResponsesDecoder(Decoder):
         self.seen: set[type] = set()
         self.sequence = -1
         self.final: Response | None = None
+        self.final_output: list[Any] = []  # as it came
         self.logprobs: list[Logprob] = []
         self.lane = Lane()
         self.lane_address: tuple[Any, ...] = ()  # that of the last event, if it was a delta
 
     def unstreamed(self, body: Json) -> None:
-        response = RESPONSE.fit(body, self.findings)
+        response, self.final_output = RESPONSE.fit(body, self.findings), as_list(body.get("output"))
         self._take_response(response, [(item, texts_of(item)) for item in response.output])
 
     def event(self, name: bytes, data: bytes) -> None:
@@ -51,6 +54,8 @@ class ResponsesDecoder(Decoder):
             self.sequence = number
         if not isinstance(event, Delta):
             self.lane_address = ()
+            if self.final is None and isinstance(event, shapes.Terminal):
+                self.final_output = as_list(get_field(parse_object(data), "response.output"))
             self._take_event(event)
             return
         address = (kind, event.item_id, event.output_index, event.content_index, event.summary_index)
@@ -148,7 +153,7 @@ class ResponsesDecoder(Decoder):
             if shapes.InProgress not in self.seen and self.final.status != "failed":
                 self.findings.add(rules.RESPONSES_EVENT_MISSING, "response.in_progress", "the event", "none")
             return
-        self.reply.choices = [_choice(items)]
+        self.reply.choices = [as_choice(items, [])]
         if self.reply.error is None:
             self.findings.add(rules.STREAM_CUT, "", "response.completed, incomplete or failed", "the end of the body")
         else:
@@ -158,7 +163,7 @@ class ResponsesDecoder(Decoder):
         return self.joined(lane.pieces, key[0])
 
     def _take_response(self, response: Response, items: list[tuple[Any, dict[LaneKey, str]]]) -> None:
-        reply, choice = self.reply, _choice(items)
+        reply, choice = self.reply, as_choice(items, self.final_output)
         reply.id, reply.model, reply.choices = response.id, response.model, [choice]
         choice.logprobs = self.logprobs or choice.logprobs
         if usage := response.usage:
@@ -206,23 +211,3 @@ class ResponsesDecoder(Decoder):
             self.findings.add(rules.RESPONSES_ITEM_STATUS, "output[].status", "only the last one cut", quote(statuses))
         elif cut and isinstance(last, shapes.Message) and last.status in ("completed", "in_progress"):
             self.findings.add(rules.RESPONSES_ITEM_STATUS, "output[].status", '"incomplete"', quote(last.status))
-
-
-def _choice(items: list[tuple[Item | Unknown, dict[LaneKey, str]]]) -> Choice:
-    choice = Choice()
-    for item, texts in items:
-        by_kind: dict[str, str] = {}
-        for (kind, _), text in texts.items():
-            by_kind[kind] = by_kind.get(kind, "") + text
-        choice.text += by_kind.get("text", "")
-        choice.refusal += by_kind.get("refusal", "")
-        if isinstance(item, shapes.FunctionCall):
-            choice.calls.append(Call(item.call_id, item.name, by_kind.get("arguments", "")))
-        elif isinstance(item, shapes.Reasoning):
-            raw = by_kind.get("reasoning", "")
-            text = raw or by_kind.get("summary", "")
-            choice.thoughts.append(Thought(text, item.encrypted_content or "", item.id, "content" if raw else ""))
-        elif isinstance(item, shapes.Message):
-            parts = [part for part in item.content if isinstance(part, shapes.OutputText)]
-            choice.logprobs += [entry.plain() for part in parts for entry in part.logprobs or ()]
-    return choice

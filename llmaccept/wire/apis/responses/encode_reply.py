@@ -1,25 +1,23 @@
 """Responses and their streams, for the mock."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 
 from llmaccept.wire.api import Split
-from llmaccept.wire.apis.responses.request import (
-    encode_call,
-    encode_format,
-    encode_thought,
-    encode_tool_choice,
-    encode_tools,
-)
+from llmaccept.wire.apis.responses.conversation import encode_output, encode_tool
+from llmaccept.wire.apis.responses.request import encode_format, encode_tool_choice
 from llmaccept.wire.model.exchange import Json
+from llmaccept.wire.model.parts import Text
 from llmaccept.wire.model.prompt import Prompt
-from llmaccept.wire.model.reply import Choice, Reply
+from llmaccept.wire.model.reply import Choice, Logprob, Reply
 from llmaccept.wire.sse import Event
 from llmaccept.wire.vendors.choices.encode_reply import encode_logprob
 
 ID_PREFIX = "resp_"
 _CUT_REASONS = {"length": "max_output_tokens", "filter": "content_filter"}
+_ID_PREFIXES = {"message": "msg", "reasoning": "rs", "function_call": "fc", "custom_tool_call": "ctc"}
+_STREAMED = {"message": "content", "reasoning": "summary", "function_call": "arguments", "custom_tool_call": "input"}
 Step = tuple[str, Json]
 
 
@@ -43,7 +41,7 @@ def encode_reply(prompt: Prompt, reply: Reply) -> Json:
         "temperature": 1.0 if prompt.temperature is None else prompt.temperature,
         "text": {"format": encode_format(prompt)},
         "tool_choice": encode_tool_choice(prompt) or "auto",
-        "tools": encode_tools(prompt),
+        "tools": list(map(encode_tool, prompt.tools)),
         "top_p": 1.0,
         "truncation": "disabled",
         "usage": usage
@@ -59,14 +57,14 @@ def encode_reply(prompt: Prompt, reply: Reply) -> Json:
 
 def _items(reply: Reply, cut: bool) -> list[Json]:
     choice = reply.first
-    items = [{**encode_thought(thought), "id": f"rs_{reply.id}{n}"} for n, thought in enumerate(choice.thoughts)]
-    if choice.text or not (items or choice.calls):
-        logprobs = [encode_logprob(entry) for entry in choice.logprobs]
-        part = {"type": "output_text", "text": choice.text, "annotations": [], "logprobs": logprobs}
-        items.append({"type": "message", "id": f"msg_{reply.id}", "role": "assistant", "content": [part]})
-    items += [{**encode_call(call), "id": f"fc_{reply.id}{n}"} for n, call in enumerate(choice.calls)]
-    for item in items:
-        item["status"] = "incomplete" if cut and item is items[-1] else "completed"
+    items, covering = encode_output(choice.parts or [Text("")]), choice.logprobs_by_delta()
+    for number, item in enumerate(items):
+        if item["type"] in _ID_PREFIXES:
+            status = "incomplete" if cut and item is items[-1] else "completed"
+            item |= {"id": f"{_ID_PREFIXES[item['type']]}_{reply.id}{number}", "status": status}
+        for part in item["content"] if item["type"] == "message" else ():
+            if part["type"] == "output_text":
+                part |= {"annotations": [], "logprobs": list(map(encode_logprob, covering(part["text"])))}
     return items
 
 
@@ -81,28 +79,38 @@ def _steps(final: Json, choice: Choice, split: Split) -> Iterator[Step]:
     begun: Json = {**final, "status": "in_progress", "output": [], "usage": None, "incomplete_details": None}
     yield "created", {"response": begun}
     yield "in_progress", {"response": dict(begun)}
+    covering = choice.logprobs_by_delta()
     for index, item in enumerate(final["output"]):
-        field = {"message": "content", "reasoning": "summary", "function_call": "arguments"}[item["type"]]
-        opened = {**item, "status": "in_progress", field: item[field][:0]}
+        field = _STREAMED.get(item["type"])
+        opened = {**item, "status": "in_progress", field: item[field][:0]} if field else item
         yield "output_item.added", {"output_index": index, "item": opened}
-        place = {"item_id": item["id"], "output_index": index}
-        if field == "arguments":
-            for piece in split(item["arguments"]):
-                yield "function_call_arguments.delta", {**place, "delta": piece}
-            yield "function_call_arguments.done", {**place, "name": item["name"], "arguments": item["arguments"]}
-        elif field == "content":
-            yield from _text_steps({**place, "content_index": 0}, item["content"][0], choice, split)
-        elif item["summary"]:
-            yield from _summary_steps({**place, "summary_index": 0}, item["summary"][0], split)
+        place = {"item_id": item.get("id"), "output_index": index}
+        if field == "content":
+            for number, part in enumerate(item["content"]):
+                yield from _content_steps({**place, "content_index": number}, part, covering, split)
+        elif field == "summary":
+            for number, part in enumerate(item["summary"]):
+                yield from _summary_steps({**place, "summary_index": number}, part, split)
+        elif field:
+            for piece in split(item[field]):
+                yield f"{item['type']}_{field}.delta", {**place, "delta": piece}
+            named = {"name": item["name"]} if field == "arguments" else {}
+            yield f"{item['type']}_{field}.done", {**place, **named, field: item[field]}
         yield "output_item.done", {"output_index": index, "item": item}
     yield final["status"], {"response": final}
 
 
-def _text_steps(place: Json, part: Json, choice: Choice, split: Split) -> Iterator[Step]:
-    yield "content_part.added", {**place, "part": {**part, "text": "", "logprobs": []}}
-    for piece, entries in choice.with_logprobs(split(part["text"])):
-        yield "output_text.delta", {**place, "delta": piece, "logprobs": list(map(encode_logprob, entries))}
-    yield "output_text.done", {**place, "text": part["text"], "logprobs": part["logprobs"]}
+def _content_steps(place: Json, part: Json, covering: Callable[[str], list[Logprob]], split: Split) -> Iterator[Step]:
+    if part["type"] == "refusal":
+        yield "content_part.added", {**place, "part": {**part, "refusal": ""}}
+        yield from (("refusal.delta", {**place, "delta": piece}) for piece in split(part["refusal"]))
+        yield "refusal.done", {**place, "refusal": part["refusal"]}
+    else:
+        yield "content_part.added", {**place, "part": {**part, "text": "", "logprobs": []}}
+        for piece in split(part["text"]):
+            logprobs = list(map(encode_logprob, covering(piece))) if part["logprobs"] else []
+            yield "output_text.delta", {**place, "delta": piece, "logprobs": logprobs}
+        yield "output_text.done", {**place, "text": part["text"], "logprobs": part["logprobs"]}
     yield "content_part.done", {**place, "part": part}
 
 

@@ -4,7 +4,15 @@ from msgspec import Struct
 
 from llmaccept.wire import rules
 from llmaccept.wire.apis.responses import shapes
-from llmaccept.wire.apis.responses.shapes import PART_LANES, FunctionCall, Item, LaneKind, Message, Reasoning
+from llmaccept.wire.apis.responses.shapes import (
+    PART_LANES,
+    CustomCall,
+    FunctionCall,
+    Item,
+    LaneKind,
+    Message,
+    Reasoning,
+)
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.rules import Rule
 from llmaccept.wire.shape import Unknown
@@ -16,6 +24,7 @@ _HOMES: dict[LaneKind, type] = {
     "reasoning": Reasoning,
     "summary": Reasoning,
     "arguments": FunctionCall,
+    "input": CustomCall,
 }
 
 
@@ -33,8 +42,8 @@ class Streamed(Struct):
 
 
 def texts_of(item: Item | Unknown) -> dict[LaneKey, str]:
-    if isinstance(item, FunctionCall):
-        return {("arguments", 0): item.arguments}
+    if isinstance(item, FunctionCall | CustomCall):
+        return {("input" if isinstance(item, CustomCall) else "arguments", 0): item.arguments}
     if isinstance(item, Unknown):
         return {}
     parts = [(index, part) for index, part in enumerate(item.content or ()) if type(part) in PART_LANES]
@@ -54,7 +63,7 @@ def _handle(item: Item | Unknown) -> str | None:
     return _id(item) or getattr(item, "call_id", None)
 
 
-def _kind(item: Item | Unknown) -> str:
+def kind_of_item(item: Item | Unknown) -> str:
     return item.type if isinstance(item, Unknown) else str(item.__struct_config__.tag)
 
 
@@ -103,7 +112,7 @@ class Items:
         if streamed.closed:
             self.findings.once(rules.RESPONSES_UNCLOSED, "", "no event after output_item.done", f"more {kind}")
         field = "summary_index" if kind == "summary" else "content_index"
-        index = 0 if kind == "arguments" else getattr(event, field)
+        index = 0 if kind in ("arguments", "input") else getattr(event, field)
         siblings = [key for key in streamed.lanes if (key[0] == "summary") == (kind == "summary")]
         if index is None:
             self._missing(field, rule=rules.SHAPE_FIELD if kind == "text" else rules.SHAPE_DETAIL)
@@ -136,9 +145,12 @@ class Items:
             return
         if completed and (open_item := next((item for item in self.streamed if not item.closed), None)):
             self.findings.once(
-                rules.RESPONSES_UNCLOSED, "", f"output_item.done for the {_kind(open_item.item)}", "none"
+                rules.RESPONSES_UNCLOSED, "", f"output_item.done for the {kind_of_item(open_item.item)}", "none"
             )
-        kinds, final_kinds = [_kind(streamed.item) for streamed in self.streamed], [_kind(item) for item in output]
+        kinds, final_kinds = (
+            [kind_of_item(streamed.item) for streamed in self.streamed],
+            [kind_of_item(item) for item in output],
+        )
         if kinds != final_kinds:
             self.findings.add(rules.RESPONSES_OUTPUT, "response.output", quote(kinds), quote(final_kinds))
             return
@@ -175,7 +187,9 @@ class Items:
             self.findings.once(rules.RESPONSES_ITEM, "output_index", "an item that was added", quote(index))
             return self._open(item, index)
         if home and not isinstance(found.item, home | Unknown):
-            self.findings.once(rules.RESPONSES_ITEM, "type", f"an event for a {_kind(found.item)}", "another item's")
+            self.findings.once(
+                rules.RESPONSES_ITEM, "type", f"an event for a {kind_of_item(found.item)}", "another item's"
+            )
         elif home and id and _id(found.item) and id != _id(found.item) and not self.findings.has(rules.RESPONSES_ITEM):
             self.findings.once(rules.RESPONSES_ITEM_ID, "item_id", quote(_id(found.item)), quote(id))
         return found
@@ -183,8 +197,8 @@ class Items:
     def _compare_identity(self, old: Item | Unknown, new: Item | Unknown, rule: Rule, place: str) -> None:
         if isinstance(old, Unknown) or self.findings.has(rules.RESPONSES_ITEM):
             return
-        if _kind(old) != _kind(new):
-            self.findings.once(rule, f"{place}.type", _kind(old), _kind(new))
+        if kind_of_item(old) != kind_of_item(new):
+            self.findings.once(rule, f"{place}.type", kind_of_item(old), kind_of_item(new))
         for field in ("id", "call_id", "name"):
             before, after = getattr(old, field, None), getattr(new, field, None)
             if before and after != "" and before != after:

@@ -1,22 +1,30 @@
 """Responses requests, from a prompt and back."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
 from llmaccept.wire import rules
+from llmaccept.wire.apis.responses.conversation import decode_tool, decode_turns, encode_items, encode_tool
+from llmaccept.wire.fields import as_list, as_object
 from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Json, Request
-from llmaccept.wire.model.prompt import Call, Image, Prompt, Thought, ToolChoice, Turn
+from llmaccept.wire.model.prompt import Prompt, Turn
+from llmaccept.wire.model.tools import ToolChoice
 from llmaccept.wire.shape import Shape, given
 from llmaccept.wire.vendors.openai import Probability, Temperature
-from llmaccept.wire.vendors.openai_tools import Format, Function, encode_function, encode_schema
+from llmaccept.wire.vendors.openai_tools import Format, Function, encode_schema, tool_kind
 
 MIN_TOKENS = 16
 _LOGPROBS = "message.output_text.logprobs"
+# These call through items of their own. A server may turn any other into functions.
+_PROVIDER_TOOLS = re.compile(
+    r"(?:web|file|tool)_search\w*|code_interpreter|image_generation|(?:local_)?shell|apply_patch"
+)
 
 
-def encode_request(prompt: Prompt) -> Request:
+def encode_prompt(prompt: Prompt) -> Request:
     settings = given(
         max_output_tokens=prompt.max_tokens,
         temperature=prompt.temperature,
@@ -32,9 +40,9 @@ def encode_count(prompt: Prompt) -> Request:
     body = given(
         model=prompt.model,
         instructions=prompt.system or None,
-        input=[item for turn in prompt.turns for item in encode_turn(turn)],
+        input=[item for turn in prompt.turns for item in encode_items(turn)],
         previous_response_id=prompt.previous_id,
-        tools=encode_tools(prompt) or None,
+        tools=list(map(encode_tool, prompt.tools)) or None,
         tool_choice=encode_tool_choice(prompt),
         parallel_tool_calls=prompt.parallel_calls,
         text={"format": encode_format(prompt)} if prompt.json else None,
@@ -42,42 +50,20 @@ def encode_count(prompt: Prompt) -> Request:
     return Request("POST", "/v1/responses/input_tokens", body=body)
 
 
-def encode_tools(prompt: Prompt) -> list[Json]:
-    return [{"type": "function", **encode_function(tool), "strict": tool.strict} for tool in prompt.tools]
-
-
 def encode_tool_choice(prompt: Prompt) -> Json | str | None:
-    return {"type": "function", "name": prompt.tool_names[0]} if prompt.tool_names else prompt.tool_choice
+    kinds = {name: tool_kind(prompt, name) for name in prompt.tool_names}
+    named = [{"type": name} if kind == "provider" else {"type": kind, "name": name} for name, kind in kinds.items()]
+    if not named:
+        return prompt.tool_choice
+    if len(named) == 1 and prompt.tool_choice == "required":
+        return named[0]
+    return {"type": "allowed_tools", "mode": prompt.tool_choice or "auto", "tools": named}
 
 
 def encode_format(prompt: Prompt) -> Json:
     if prompt.schema is not None:
         return {"type": "json_schema", **encode_schema(prompt)}
     return {"type": "json_object" if prompt.json else "text"}
-
-
-def encode_thought(thought: Thought) -> Json:
-    raw = thought.form == "content"
-    summary = [{"type": "summary_text", "text": thought.text}] if thought.text and not raw else []
-    content = [{"type": "reasoning_text", "text": thought.text}] if raw else None
-    signature = thought.signature or None
-    return given(type="reasoning", id=thought.id or None, summary=summary, content=content, encrypted_content=signature)
-
-
-def encode_call(call: Call) -> Json:
-    return {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
-
-
-def encode_turn(turn: Turn) -> list[Json]:
-    if turn.answers:
-        return [{"type": "function_call_output", "call_id": turn.answers.id, "output": turn.text}]
-    if turn.role == "assistant":
-        message = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": turn.text}]}
-        return [*map(encode_thought, turn.thoughts), *([message] if turn.text else []), *map(encode_call, turn.calls)]
-    images = [{"type": "input_image", "image_url": image.url, "detail": "auto"} for image in turn.images]
-    return [
-        {"role": turn.role, "content": [{"type": "input_text", "text": turn.text}, *images] if images else turn.text}
-    ]
 
 
 class _Part(Struct):
@@ -90,7 +76,7 @@ class _Item(Struct):
     role: Literal["system", "developer", "user", "assistant"] | None = None
     content: str | list[_Part] | None = None
     id: str | None = None
-    call_id: str = ""
+    call_id: str | None = None
     name: str = ""
     arguments: Any = ""
     output: Any = ""
@@ -126,68 +112,60 @@ class _Body(Struct):
     top_logprobs: Annotated[int, Meta(ge=0, le=20)] | None = None
 
 
-_BODY, _FUNCTIONS = Shape[_Body](_Body), Shape[list[Function]](list[Function])
+_BODY, _DEFINITIONS = Shape[_Body](_Body), Shape[list[Function]](list[Function])
 _OUTPUT = Shape[str | list[_Part]](str | list[_Part])
 
 
-def decode_request(request: Request, errors: Findings) -> Prompt:
+def decode_prompt(request: Request, errors: Findings) -> Prompt:
     body = _BODY.fit(request.body, errors)
     if body.input is None and not (body.previous_response_id or request.body.keys() & {"prompt", "conversation"}):
         errors.add(rules.SHAPE_FIELD, "input", "a string or a list", "nothing")
     if body.max_output_tokens is not None and body.max_output_tokens < MIN_TOKENS:
         errors.add(rules.SHAPE_FIELD, "max_output_tokens", f"at least {MIN_TOKENS}", str(body.max_output_tokens))
-    functions = [tool for tool in body.tools or () if tool.get("type") == "function"]
+    _check_items(body, errors)
+    tools = list(map(decode_tool, as_list(request.body.get("tools"))))
+    unfamiliar = [tool for tool in tools if tool.kind == "provider" and not _PROVIDER_TOOLS.fullmatch(tool.name)]
+    items = request.body.get("input")
     prompt = Prompt(
         model=body.model,
-        system=body.instructions or "",
-        turns=[Turn("user", body.input)] if isinstance(body.input, str) else _parse_items(body.input or [], errors),
+        instructions=Turn("system", body.instructions) if body.instructions else None,
+        turns=[Turn("user", items)] if isinstance(items, str) else decode_turns(as_list(items)),
         stream=bool(body.stream),
         max_tokens=body.max_output_tokens,
         limit_counts_reasoning=True,
         temperature=body.temperature,
         logprobs=(body.top_logprobs or 0) if _LOGPROBS in (body.include or ()) else None,
         reasoning=body.reasoning is not None and body.reasoning.effort != "none",
-        tools=[function.tool() for function in _FUNCTIONS.fit(functions, errors, "tools")],
-        server_tools=len(functions) < len(body.tools or ()),
-        stored_tools=bool(request.body.get("prompt")),
+        tools=tools,
+        hidden_tools=bool(request.body.get("prompt") or unfamiliar),
         parallel_calls=body.parallel_tool_calls,
         previous_id=body.previous_response_id,
         store=body.store is not False,
         background=bool(body.background),
     )
-    if not isinstance(body.tool_choice, dict):
-        prompt.tool_choice = body.tool_choice
-    elif body.tool_choice.get("type") == "function":
-        prompt.tool_choice, prompt.tool_names = "required", [str(body.tool_choice.get("name"))]
+    prompt.tool_choice, prompt.tool_names = _decode_tool_choice(body.tool_choice)
     if body.text and body.text.format and body.text.format.type in ("json_object", "json_schema"):
         body.text.format.apply(prompt)
     return prompt
 
 
-def _text(content: str | list[_Part] | None) -> str:
-    return "".join(part.text for part in content) if isinstance(content, list) else content or ""
+def _decode_tool_choice(choice: ToolChoice | Json | None) -> tuple[ToolChoice | None, list[str]]:
+    if not isinstance(choice, dict):
+        return choice, []
+    if choice.get("type") != "allowed_tools":
+        return "required", [decode_tool(choice).name]
+    allowed = map(as_object, as_list(choice.get("tools")))
+    names = [str(tool.get("name")) if tool.get("type") == "namespace" else decode_tool(tool).name for tool in allowed]
+    return "required" if choice.get("mode") == "required" else "auto", names
 
 
-def _parse_items(items: list[_Item], errors: Findings) -> list[Turn]:
-    turns: list[Turn] = []
-    for item in items:
-        if item.type == "function_call_output":
-            text = _text(_OUTPUT.fit(item.output, errors, "input[].output"))
-            turns.append(Turn("tool", text, answers=Call(item.call_id, "", "")))
-        elif item.type in ("function_call", "reasoning") or item.role == "assistant":
-            if not turns or turns[-1].role != "assistant":
-                turns.append(Turn("assistant"))
-            if item.type == "function_call":
-                turns[-1].calls.append(Call(item.call_id, item.name, str(item.arguments)))
-            elif item.type == "reasoning":
-                text = _text(item.content or item.summary)
-                turns[-1].thoughts.append(Thought(text, item.encrypted_content or "", item.id or ""))
-            else:
-                turns[-1].text += _text(item.content)
-        elif item.type == "message":
-            if item.role is None or item.content is None:
-                errors.add(rules.SHAPE_FIELD, "input[]", "a role and content", "an item without")
-            parts = item.content if isinstance(item.content, list) else []
-            images = [Image.from_url(part.image_url) for part in parts if part.image_url]
-            turns.append(Turn("user" if item.role == "user" else "system", _text(item.content), images))
-    return turns
+def _check_items(body: _Body, errors: Findings) -> None:
+    named = [tool for tool in body.tools or () if tool.get("type") in ("function", "custom", "namespace")]
+    _DEFINITIONS.fit(named, errors, "tools")
+    for item in body.input if isinstance(body.input, list) else ():
+        if item.type in ("function_call_output", "custom_tool_call_output"):
+            _OUTPUT.fit(item.output, errors, "input[].output")
+            if not item.call_id:
+                errors.add(rules.SHAPE_FIELD, "input[].call_id", "the id of a call", "nothing")
+        elif item.type == "message" and item.role != "assistant" and (item.role is None or item.content is None):
+            errors.add(rules.SHAPE_FIELD, "input[]", "a role and content", "an item without")

@@ -39,12 +39,22 @@ class Message(Struct, tag="message"):
     status: Annotated[str, DETAIL]
 
 
-class FunctionCall(Struct, tag="function_call"):
+class ToolCall(Struct):
     call_id: Name
     name: Name
     arguments: str
     id: Annotated[str | None, DETAIL]
+
+
+class FunctionCall(ToolCall, tag="function_call"):
     status: Annotated[str | None, DETAIL]
+    namespace: str | None = None
+
+
+class CustomCall(ToolCall, tag="custom_tool_call", rename={"arguments": "input"}):
+    arguments: str
+    status: str | None = None
+    namespace: str | None = None
 
 
 class Reasoning(Struct, tag="reasoning"):
@@ -55,7 +65,7 @@ class Reasoning(Struct, tag="reasoning"):
     status: str | None = None
 
 
-Item = Message | FunctionCall | Reasoning
+Item = Message | FunctionCall | CustomCall | Reasoning
 
 
 class _InputDetails(Struct):
@@ -147,8 +157,8 @@ class ItemAdded(ItemEvent, tag="response.output_item.added"): ...
 class ItemDone(ItemEvent, tag="response.output_item.done"): ...
 
 
-# A lane is one text that deltas build up: a part of a message, a part of reasoning, or a call's arguments.
-LaneKind = Literal["text", "refusal", "reasoning", "summary", "arguments"]
+# A lane is one text that deltas build up: a part of a message, a part of reasoning, or what a call passes.
+LaneKind = Literal["text", "refusal", "reasoning", "summary", "arguments", "input"]
 PART_LANES: dict[type, LaneKind] = {
     OutputText: "text",
     RefusalText: "refusal",
@@ -206,6 +216,10 @@ class ArgumentsDelta(Delta, tag="response.function_call_arguments.delta"):
     LANE = "arguments"
 
 
+class InputDelta(Delta, tag="response.custom_tool_call_input.delta"):
+    LANE = "input"
+
+
 class LaneDone(LaneEvent):
     LANE: ClassVar[LaneKind]
     text: str
@@ -233,15 +247,20 @@ class ArgumentsDone(LaneDone, tag="response.function_call_arguments.done", renam
     text: str
 
 
+class InputDone(LaneDone, tag="response.custom_tool_call_input.done", rename={"text": "input"}):
+    LANE = "input"
+    text: str
+
+
 AnyEvent = (
     Created | Queued | InProgress | Completed | Incomplete | Failed | ItemAdded | ItemDone
     | PartAdded | PartDone | SummaryAdded | SummaryDone
-    | TextDelta | RefusalDelta | ReasoningDelta | SummaryDelta | ArgumentsDelta
-    | TextDone | RefusalDone | ReasoningDone | SummaryTextDone | ArgumentsDone
+    | TextDelta | RefusalDelta | ReasoningDelta | SummaryDelta | ArgumentsDelta | InputDelta
+    | TextDone | RefusalDone | ReasoningDone | SummaryTextDone | ArgumentsDone | InputDone
 )  # fmt: skip
 EVENT, RESPONSE = Shape[StreamEvent](AnyEvent), Shape[Response](Response)
 EVENT_NAMES = {kind: kind.__struct_config__.tag.encode() for kind in AnyEvent.__args__}
-# Events of the API that say nothing about text or function calls.
+# Events of the API that say nothing about text or the client's tools.
 OTHER_EVENTS = r"keepalive|response\.(?:output_text\.annotation|audio|compaction|mcp_\w+|\w+_call(?:_\w+)?)\.[\w.]+"
 # Open Responses lets a server add items of its own, under its name and a colon.
 OTHER_ITEMS = (

@@ -84,7 +84,7 @@ class ChunkDecoder(Decoder):
     def new_draft(self) -> Draft: ...
 
     @abstractmethod
-    def complete(self, draft: Any) -> None:
+    def complete(self, draft: Any, text: str) -> None:
         """Fill in the draft's choice, now that the stream is over."""
 
     def chunk(self, shape: Shape[E], name: bytes, data: bytes) -> E | None:
@@ -197,8 +197,7 @@ class ChunkDecoder(Decoder):
 
     def end(self) -> None:
         for _, draft in sorted(self.drafts.items()):
-            draft.choice.text = self.joined(draft.text, "text")
-            self.complete(draft)
+            self.complete(draft, self.joined(draft.text, "text"))
             self.reply.choices.append(draft.choice)
         if self.reply.error is not None:
             return
