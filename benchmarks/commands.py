@@ -12,7 +12,6 @@ from pathlib import Path
 from harness import LLMACCEPT, Cost, measured, mock
 
 from llmaccept import filler
-from llmaccept.mock.delivery import framed
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.model.exchange import Exchange, Response, Stamps, encode_exchange
 from llmaccept.wire.model.parts import Text
@@ -32,7 +31,7 @@ def saved_stream(name: str, pieces: list[str], tokens: int, read_size: int) -> b
     api, prompt = APIS[name], Prompt(model="m", turns=[Turn("user", "Hi")], stream=True, max_tokens=10**7)
     reply = Reply("id", "m", [Choice([Text("".join(pieces))], finish="stop")], Usage(5, tokens))
     events = api.encode_stream(prompt, reply, lambda text: pieces if text else [])
-    body = b"".join(data for data, _ in framed(events, as_array=False))
+    body = b"".join(data for data, _ in api.framing_for(api.encode_request(prompt)).encode(events))
     stamps = Stamps(0, [(end, min(end, len(body))) for end in range(read_size, len(body) + read_size, read_size)])
     return encode_exchange(
         Exchange(api.encode_request(prompt), Response(200, [("content-type", "text/event-stream")], body), stamps)

@@ -38,7 +38,7 @@ def own_header(talk: Conversation) -> None:
     talk.need("key")
     next(talk.replies())
     if other := talk.server.key_headers.get(talk.api.name):
-        talk.key_header = own = talk.api.key_header
+        talk.key_header = own = talk.api.keys.header
         (analysis,) = talk.send([], after=talk.turns)
         talk.expected_errors.add(id(analysis))
         if analysis.refusal:
@@ -53,7 +53,7 @@ def key_refused(talk: Conversation) -> None:
     """Then the key is refused
     # With 401 or 403, or on Gemini 400, as Google does.
     """
-    statuses = (400, 401, 403) if talk.api.vendor.dialect == "google" else (401, 403)
+    statuses = (401, 403, talk.api.keys.status_if_wrong)
     for analysis in talk.responses():
         _expect_refused_key(talk, analysis, statuses)
 

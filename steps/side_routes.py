@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from llmaccept.api import Conversation, Inconclusive, Table, Turn, expect, quote, step
 from llmaccept.errors import CannotRun
 from llmaccept.suite.scenario.conversation import fill
-from llmaccept.targets.probes import stored_path
-from llmaccept.wire.api import EmbeddingRequest
+from llmaccept.wire.api_parts import EmbeddingRequest
 from llmaccept.wire.model.exchange import Request
 
 _TEXTS, _STORED = "the texts to embed", "the id of the stored response"
@@ -41,7 +40,7 @@ def is_listed(talk: Conversation, name: str = "") -> None:
 
 def _embed(talk: Conversation, texts: list[str], as_base64: bool = False) -> None:
     talk.need("embeddings")
-    if embeddings := talk.api.vendor.embeddings:
+    if embeddings := talk.api.embeddings:
         model = talk.server.target.embedding_model or talk.prompt.model
         talk.call(embeddings.encode_request(EmbeddingRequest(model, texts, base64=as_base64)))
 
@@ -95,7 +94,8 @@ def fetch_stored(talk: Conversation) -> None:
     """When I fetch the stored response"""
     talk.need("stored_responses")
     talk.notes[_STORED] = talk.notes.get(_STORED) or talk.reply.id
-    talk.call(Request("GET", stored_path(talk.notes[_STORED])))
+    if storage := talk.api.storage:
+        talk.call(Request("GET", storage.path(talk.notes[_STORED])))
 
 
 @step("the answer is the same as (before|the one before)")

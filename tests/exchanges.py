@@ -5,7 +5,6 @@ import re
 
 import msgspec
 
-from llmaccept.mock.delivery import framed
 from llmaccept.mock.tokens import tokenize
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.model.exchange import Exchange, Request, Response
@@ -24,11 +23,11 @@ THOUGHT = Reasoning("Let me see.", "c2ln")
 def rendered(name, prompt, reply, array=False, split=tokenize):
     api = APIS[name]
     request = api.encode_request(prompt)
-    request.headers |= api.vendor.headers
+    request.headers |= api.headers
     if array:
         request.path = request.path.removesuffix("?alt=sse")
     if prompt.stream:
-        body = b"".join(data for data, _ in framed(api.encode_stream(prompt, reply, split), array))
+        body = b"".join(data for data, _ in api.framing_for(request).encode(api.encode_stream(prompt, reply, split)))
     else:
         body = msgspec.json.encode(api.encode_reply(prompt, reply))
     kind = "text/event-stream" if prompt.stream and not array else "application/json"

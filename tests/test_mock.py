@@ -31,7 +31,7 @@ def send(url, request, prefix=""):
 def spelled(api, text="Hi", **settings):
     prompt = Prompt(**{"model": "mock-inference", "turns": [Turn("user", text)], "max_tokens": 64} | settings)
     request = APIS[api].encode_request(prompt)
-    request.headers |= APIS[api].vendor.headers
+    request.headers |= APIS[api].headers
     return request
 
 

@@ -63,7 +63,7 @@ def some_exchange(name, chance):
             choice.logprobs = [Logprob(token, -0.5, prompt.logprobs) for token in tokenize(choice.text)]
         choices.append(choice)
     reply = Reply("id", "m", choices, Usage(chance.randint(5, 99), 3000, chance.randint(0, 5)))
-    array = prompt.stream and APIS[name].vendor.dialect == "google" and chance.random() < 0.5
+    array = prompt.stream and len(APIS[name].framings) > 1 and chance.random() < 0.5
     return reply, rendered(name, prompt, reply, array)
 
 

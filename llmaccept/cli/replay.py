@@ -88,7 +88,7 @@ def _request(server: Server, payload: Path, settings: dict[str, Any]) -> tuple[A
     api = route.api if route else fitting[0]
     path = server.path + ("?alt=sse" if server.endpoint.query.pop("alt", None) == "sse" else "")
     headers = {"content-type": "application/json", **server.headers(api, server.key)}
-    if api.vendor.dialect == "anthropic":  # servers differ in which of its two key headers they read
+    if api.keys.also_bearer:
         headers |= server.headers(api, server.key, "authorization")
     return api, with_settings(api, Request("POST", path, headers, body), **settings)
 

@@ -4,7 +4,8 @@ from llmaccept.mock.model import MAX_OUTPUT_TOKENS, input_tokens, sign
 from llmaccept.mock.settings import Settings
 from llmaccept.wire import rules
 from llmaccept.wire.analyze import check_schemas
-from llmaccept.wire.api import Api, ApiError
+from llmaccept.wire.api import Api
+from llmaccept.wire.error_format import ApiError
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Request
 from llmaccept.wire.model.parts import Call, Reasoning, ToolResult
@@ -19,14 +20,14 @@ def check_key(api: Api, request: Request, key: str | None) -> None:
         return
     bearer = (request.header("authorization") or "").partition(" ")
     offered = [bearer[2] if bearer[0].lower() == "bearer" else None, request.header("api-key")]
-    if api.key_header != "authorization":
-        offered += [request.header(api.key_header), request.query("key") if api.vendor.dialect == "google" else None]
+    keys = api.keys
+    if keys.header != "authorization":
+        offered += [request.header(keys.header), keys.query and request.query(keys.query)]
     if key in offered:
         return
-    google_key = api.key_header == "x-goog-api-key" and not offered[0]
     if any(offered):
-        raise ApiError(400 if google_key else 401, "API key not valid.", "invalid_api_key")
-    raise ApiError(403 if google_key else 401, "No API key was given.")
+        raise ApiError(401 if offered[0] else keys.status_if_wrong, "API key not valid.", "invalid_api_key")
+    raise ApiError(keys.status_if_missing, "No API key was given.")
 
 
 def check_model(name: str, settings: Settings) -> str:

@@ -10,10 +10,8 @@ from aiohttp import HttpVersion11, web
 
 from llmaccept.mock.pacer import Pacer, Stream, Write
 from llmaccept.mock.request import MockRequest, TokenSchedule
+from llmaccept.wire.framing import Encoded
 from llmaccept.wire.model.exchange import Exchange
-from llmaccept.wire.sse import Event
-
-Frame = tuple[bytes, bool]  # and whether it carries tokens
 
 
 def unstreamed_body(request: MockRequest) -> Iterator[Write]:
@@ -22,16 +20,7 @@ def unstreamed_body(request: MockRequest) -> Iterator[Write]:
     yield msgspec.json.encode(request.body), request.schedule.first_token + duration, False
 
 
-def framed(events: Iterable[Event], as_array: bool) -> Iterator[Frame]:
-    opening = b"["
-    for event in events:
-        yield opening + event.payload() if as_array else event.as_sse(), event.tokens
-        opening = b",\r\n"
-    if as_array:
-        yield b"]", False
-
-
-def timed(frames: Iterable[Frame], schedule: TokenSchedule) -> Iterator[Write]:
+def timed(frames: Iterable[Encoded], schedule: TokenSchedule) -> Iterator[Write]:
     """A frame without tokens goes as soon as the one before it has."""
     due, step, jitter = (
         schedule.first_token,

@@ -7,7 +7,7 @@ import re._parser as regex_parser  # type: ignore[import-not-found]
 from collections.abc import Callable
 from typing import Any
 
-from llmaccept.wire.api import ApiError
+from llmaccept.wire.error_format import ApiError
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.schema import validation_error
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from llmaccept.errors import CannotRun
 from llmaccept.mock import checks, model
-from llmaccept.mock.delivery import framed, timed, unstreamed_body
+from llmaccept.mock.delivery import timed, unstreamed_body
 from llmaccept.mock.faults import Fault, find_fault
 from llmaccept.mock.memory import Memory
 from llmaccept.mock.paced import PacedUrl, SharedFrames, answer_paced
@@ -18,13 +18,12 @@ from llmaccept.mock.script import HEADER, Answer, Script
 from llmaccept.mock.settings import Settings
 from llmaccept.mock.tokens import tokenize
 from llmaccept.quantities import Seconds
-from llmaccept.wire.api import ApiError
-from llmaccept.wire.apis.responses.encode_reply import ID_PREFIX
+from llmaccept.wire.error_format import ApiError
 from llmaccept.wire.findings import Findings
+from llmaccept.wire.framing import Event
 from llmaccept.wire.model.exchange import Exchange
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Reply
-from llmaccept.wire.sse import Event
 
 
 class Stored(NamedTuple):
@@ -92,10 +91,10 @@ class Generation:
         if drafts := [(draft, "") for _ in range(prompt.choices) if (draft := answer.draft(prompt))]:
             request.reply = model.finish(prompt, drafts, size)
         else:
-            request.reply = model.answer(prompt, size, raw="history" not in request.api.capabilities)
-        if prompt.store and "stored_responses" in request.api.capabilities:
+            request.reply = model.answer(prompt, size, raw=not request.api.templated)
+        if prompt.store and request.api.storage:
             packed = msgspec.json.encode(Stored(replace(prompt, source=None), request.reply))
-            self._stored.put(ID_PREFIX + request.reply.id, packed, len(packed))
+            self._stored.put(request.api.storage.id_prefix + request.reply.id, packed, len(packed))
 
     def _render(self, request: MockRequest, fault: Fault | None, shared: bool = False) -> Iterator[Write]:
         if fault:
@@ -105,14 +104,14 @@ class Generation:
             if fault:
                 fault.at("wire", request)
             return unstreamed_body(request)
-        as_array = request.api.streams_array(request.http)
-        request.content_type = "application/json" if as_array else "text/event-stream"
+        framing = request.api.framing_for(request.http)
+        request.content_type = framing.media_type
         events: Iterable[Event] = request.api.encode_stream(request.prompt, request.reply, request.split)
         if fault and fault.stage == "wire":
             request.events = list(events)
             fault.at("wire", request)
             events = request.events
-        frames = framed(events, as_array)
+        frames = framing.encode(events)
         return timed(self._shared_frames.get(request, frames) if shared else frames, request.schedule)
 
 

@@ -10,8 +10,8 @@ from itertools import chain, islice
 
 from llmaccept.mock.examples import example
 from llmaccept.mock.tokens import count_tokens, tokenize
-from llmaccept.wire.api import ApiError
 from llmaccept.wire.checks.markup import MARKUP
+from llmaccept.wire.error_format import ApiError
 from llmaccept.wire.fields import as_object
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.parts import Call, Document, Image, Reasoning

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 from typing import NamedTuple
 
-from llmaccept.mock.delivery import Frame
 from llmaccept.mock.model import MAX_OUTPUT_TOKENS, WORDS, input_tokens, new_id
 from llmaccept.mock.request import MockRequest, TokenSchedule
-from llmaccept.wire.api import ApiError
+from llmaccept.wire.error_format import ApiError
+from llmaccept.wire.framing import Encoded
 from llmaccept.wire.model.parts import Call
 from llmaccept.wire.model.reply import Choice, Reply, Usage
 
@@ -50,7 +50,7 @@ def answer_paced(request: MockRequest, url: PacedUrl) -> None:
     choice = Choice([Call(f"call_{reply_id}", "python", "".join(code))] if code else [])
     choice.text = "".join(words)
     choice.finish = "length" if count == prompt.max_tokens else "tool_calls" if code else "stop"
-    prompt.stream = request.http.body.get("stream") is not False and not request.http.path.endswith(":generateContent")
+    prompt.stream = request.http.body.get("stream") is not False and (prompt.stream or "stream" in request.api.fields)
     prompt.usage = prompt.usage or "stream_options" not in request.http.body
     request.reply = Reply(reply_id, prompt.model or "mock", [choice], Usage(max(1, input_tokens(prompt)), count))
     request.split = lambda text: words if text == choice.text else code if text else []
@@ -64,9 +64,9 @@ class SharedFrames:
     def __init__(self) -> None:
         self._key: tuple[object, ...] = ()
         self._id = b""
-        self._frames: list[Frame] = []
+        self._frames: list[Encoded] = []
 
-    def get(self, request: MockRequest, own: Iterator[Frame]) -> Iterator[Frame]:
+    def get(self, request: MockRequest, own: Iterator[Encoded]) -> Iterator[Encoded]:
         reply = request.reply
         if not reply.usage or reply.usage.output > _MOST_SHARED_TOKENS:
             return own

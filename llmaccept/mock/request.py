@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from llmaccept.mock.pacer import Write
 from llmaccept.mock.tokens import tokenize
 from llmaccept.wire.api import Api, Split
+from llmaccept.wire.framing import Event
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Reply
-from llmaccept.wire.sse import Event
 
 DEFAULT_RATE = 4000.0
 

@@ -22,8 +22,8 @@ from llmaccept.mock.request import Crowd, MockRequest
 from llmaccept.mock.script import Script
 from llmaccept.mock.settings import SERVER_NAME, Settings
 from llmaccept.mock.side_routes import answer_side_route
-from llmaccept.wire.api import ApiError
-from llmaccept.wire.apis import Route, dialect_of, find_route
+from llmaccept.wire.apis import Route, find_route, likeliest_api
+from llmaccept.wire.error_format import ApiError
 from llmaccept.wire.model.exchange import Exchange, Request
 from llmaccept.wire.shape import parse_object
 
@@ -43,7 +43,7 @@ class Mock:
         paced = parse_paced(incoming.raw_path)
         http = Request(incoming.method, paced.rest if paced else incoming.raw_path, dict(incoming.headers))
         route = find_route(http)
-        request = MockRequest(route.api if route else dialect_of(http), http, self.crowd, monotonic())
+        request = MockRequest(route.api if route else likeliest_api(http), http, self.crowd, monotonic())
         headers = {"server": SERVER_NAME, **_cors_headers(http)}
         try:
             http.body = await _read_body(incoming)
@@ -56,14 +56,14 @@ class Mock:
                 return _json({"status": "healthy", "type": SERVER_NAME}, headers)
             if path == "/timings" or path.startswith("/timings/"):
                 return _json(self.timings.get(path[len("/timings/") :].strip("/") or "0") or [], headers)
-            if route is None or not _PREFIXES.fullmatch(route.prefix):
+            if route is None or not (route.prefix == route.api.base or _PREFIXES.fullmatch(route.prefix)):
                 raise ApiError(404, "There is no such route.", "unknown_url")
             if request.needs_key:
                 checks.check_key(request.api, http, self.settings.api_key)
             return await self._answer(incoming, request, route, paced, headers)
         except ApiError as error:
             wait = {"retry-after": error.retry_after} if error.retry_after else {}
-            return _json(request.api.vendor.encode_error(error), headers | wait, error.status)
+            return _json(request.api.errors.encode(error), headers | wait, error.status)
         except Page as page:
             return web.Response(status=page.status, text=page.html, content_type="text/html")
 

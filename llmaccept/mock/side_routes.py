@@ -8,10 +8,9 @@ from llmaccept.mock import checks
 from llmaccept.mock.generation import Generation
 from llmaccept.mock.model import input_tokens
 from llmaccept.mock.tokens import count_tokens
-from llmaccept.wire.api import ApiError, Embeddings
+from llmaccept.wire.api_parts import Embeddings, Storage
 from llmaccept.wire.apis import Route
-from llmaccept.wire.apis.responses.conversation import encode_items
-from llmaccept.wire.fields import as_object
+from llmaccept.wire.error_format import ApiError
 from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Json, Request
 
@@ -20,23 +19,22 @@ _MAX_NUMBERS = 1 << 20
 
 
 def answer_side_route(route: Route, request: Request, generation: Generation) -> Json:
-    api, settings, vendor = route.api, generation.settings, route.api.vendor
+    api, settings, size = route.api, generation.settings, generation.settings.context_size
     match route.action, request.method:
-        case "models", "GET":
-            return vendor.encode_models([vendor.encode_model(name, settings.context_size) for name in settings.models])
-        case "model", "GET":
-            return vendor.encode_model(checks.check_model(route.subject, settings), settings.context_size)
+        case "models", "GET" if api.models:
+            return api.models.encode_list([api.models.encode_model(name, size) for name in settings.models])
+        case "model", "GET" if api.models:
+            return api.models.encode_model(checks.check_model(route.subject, settings), size)
         case "count", "POST" if api.counting:
             errors = Findings()
             prompt = api.decode_request(request, errors)
             checks.check_prompt(prompt, errors)
             checks.check_model(prompt.model, settings)
-            kind = {"object": "response.input_tokens"} if vendor.dialect == "openai" else {}
-            return {**kind, api.counting.field: input_tokens(prompt)}
-        case "embed", "POST" if vendor.embeddings:
-            return _embed(vendor.embeddings, request, generation)
-        case ("retrieve", "GET" | "DELETE") | ("input_items", "GET"):
-            return _stored_response(route, request, generation)
+            return {**api.counting.other_fields, api.counting.count_field: input_tokens(prompt)}
+        case "embed", "POST" if api.embeddings:
+            return _embed(api.embeddings, request, generation)
+        case ("retrieve", "GET" | "DELETE") | ("input_items", "GET") if api.storage:
+            return _stored_response(api.storage, route, request, generation)
     raise ApiError(405, f"This route does not take {request.method}.", "method_not_allowed")
 
 
@@ -59,23 +57,12 @@ def _vector(text: str, size: int) -> list[float]:
     return [number / length for number in numbers]
 
 
-def _stored_response(route: Route, request: Request, generation: Generation) -> Json:
+def _stored_response(storage: Storage, route: Route, request: Request, generation: Generation) -> Json:
     if (stored := generation.recall(route.subject)) is None:
         raise ApiError(404, "That response was not found.", "not_found")
     if request.method == "DELETE":
         generation.forget(route.subject)
-        return {"id": route.subject, "object": "response", "deleted": True}
+        return storage.encode_deleted(route.subject)
     if route.action == "retrieve":
         return route.api.encode_reply(stored.prompt, stored.reply)
-    spelled = [item for turn in stored.prompt.turns for item in encode_items(turn)]
-    items = [{"type": "message", "id": f"item_{number}", **as_object(item)} for number, item in enumerate(spelled)]
-    for item in items:
-        if isinstance(item.get("content"), str):
-            item["content"] = [{"type": "input_text", "text": item["content"]}]
-    return {
-        "object": "list",
-        "data": items,
-        "first_id": items[0]["id"] if items else None,
-        "last_id": items[-1]["id"] if items else None,
-        "has_more": False,
-    }
+    return storage.encode_input(stored.prompt)

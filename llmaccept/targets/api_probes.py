@@ -9,7 +9,7 @@ from llmaccept.targets.probes import simplest_prompt
 from llmaccept.targets.server import DEFAULT_ALLOWANCE, Server
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.api import Api
-from llmaccept.wire.checks.http import ABSENT_STATUSES
+from llmaccept.wire.error_format import ABSENT_STATUSES
 from llmaccept.wire.model.exchange import Request
 
 
@@ -23,16 +23,17 @@ class ApiProbe:
         self._key_header: str | None = None  # the one that `reading` was got with, if not the usual one
         self.analysis = self._ask()
         error = self.analysis.reply.error or ""
-        if self.analysis.status == 400 and api.name == "chat" and "max_completion_tokens" in error:
-            server.target.per_api.setdefault("chat", Overrides()).rename["max_tokens"] = "max_completion_tokens"
-            self.analysis = self._ask()
+        for old, new in api.newer_fields.items():
+            if self.analysis.status == 400 and new in error:
+                server.target.per_api.setdefault(api.name, Overrides()).rename[old] = new
+                self.analysis = self._ask()
 
     def try_other_key_headers(self, working: list["ApiProbe"]) -> None:
         server, api = self.server, self.api
         if not server.key or server.named_key_header(api) or not _refuses_key(self.analysis):
             return
         others = dict.fromkeys(["authorization", *(server.key_header(each.api) for each in working)])
-        for header in (each for each in others if each != api.key_header):
+        for header in (each for each in others if each != api.keys.header):
             if _refuses_key(analysis := self._ask(header)):
                 continue
             if not worked(analysis):
@@ -41,7 +42,7 @@ class ApiProbe:
                 self.analysis, server.key_headers[api.name] = analysis, header
                 prober = Prober(server, api, KEY_HEADER)
                 prober.analyses = self._prober.analyses
-                prober.conclude(Lacking("refused", f"it takes the key in {header}, and not in {api.key_header}"))
+                prober.conclude(Lacking("refused", f"it takes the key in {header}, and not in {api.keys.header}"))
             else:
                 self.analysis = again
             return

@@ -10,7 +10,7 @@ from llmaccept.targets.prober import worked
 from llmaccept.targets.server import Server
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.api import Api
-from llmaccept.wire.apis import APIS
+from llmaccept.wire.apis import APIS, DEFAULT_API
 from llmaccept.wire.fields import get_field
 from llmaccept.wire.model.exchange import Request
 from llmaccept.wire.shape import parse_object
@@ -54,7 +54,7 @@ def _wait_until_ready(server: Server) -> Analysis:
     """Ready is any answer but 503 from the model list. /health is costly on some gateways."""
     started, patience = time.monotonic(), server.target.ready_timeout
     while True:
-        analysis = _list_models(server, APIS["chat"])
+        analysis = _list_models(server, DEFAULT_API)
         if analysis.status not in (0, 503):
             return analysis
         loading, error = analysis.status == 503, analysis.exchange.error
@@ -71,11 +71,11 @@ def _choose_model(server: Server, listing: Analysis) -> None:
     first = listing
     if not server.model and listing.status == 404 and not server.bare_paths:
         server.bare_paths = True
-        listing = _list_models(server, APIS["chat"])
+        listing = _list_models(server, DEFAULT_API)
         server.bare_paths = bool(listing.reply.models)
-    for name in ("messages", "gemini"):
+    for api in (api for api in APIS.values() if api.models and api is not DEFAULT_API):
         if not server.model and not listing.reply.models:
-            listing = _list_models(server, APIS[name])
+            listing = _list_models(server, api)
     models = listing.reply.models
     if not server.model and len(models) > 1:
         shown = ", ".join(models[:20]) + (", …" if len(models) > 20 else "")

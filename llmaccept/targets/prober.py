@@ -8,7 +8,6 @@ from llmaccept.targets.probe_http import call
 from llmaccept.targets.server import Server
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.api import Api
-from llmaccept.wire.checks.http import media_type
 from llmaccept.wire.model.exchange import Request, encode_exchange
 
 _UNSUPPORTED = re.compile(r"not support|unsupported|n't support|not implemented", re.IGNORECASE)
@@ -28,7 +27,7 @@ def worked(analysis: Analysis) -> bool:
 
 def is_page(analysis: Analysis) -> bool:
     """Some servers answer any path that they lack with their web page."""
-    return 0 < analysis.status < 400 and media_type(analysis.exchange.response) == "text/html"
+    return 0 < analysis.status < 400 and analysis.exchange.response.media_type == "text/html"
 
 
 def says_unsupported(analysis: Analysis) -> bool:

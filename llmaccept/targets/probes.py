@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import quote
 
 from msgspec.structs import replace
 
@@ -10,7 +9,8 @@ from llmaccept.targets.gaps import Gap, Probe
 from llmaccept.targets.prober import Lacking, Prober, describe, refused, worked
 from llmaccept.targets.server import Server
 from llmaccept.wire.analyze import Analysis
-from llmaccept.wire.api import Api, EmbeddingRequest
+from llmaccept.wire.api import Api
+from llmaccept.wire.api_parts import EmbeddingRequest
 from llmaccept.wire.capabilities import (
     CAPABILITIES,
     PLAIN_QUESTION,
@@ -32,13 +32,9 @@ def simplest_prompt(server: Server, **settings: Any) -> Prompt:
 def preflight(server: Server, api: Api) -> Request:
     """What a browser sends before an SDK's request, which has a key header even if the server needs none."""
     path = server.generation(api, simplest_prompt(server)).path
-    names = sorted({"content-type", server.key_header(api), *api.vendor.headers})
+    names = sorted({"content-type", server.key_header(api), *api.headers})
     asks = {"access-control-request-method": "POST", "access-control-request-headers": ",".join(names)}
     return Request("OPTIONS", path, {"origin": server.target.origin, **asks})
-
-
-def stored_path(response_id: str) -> str:
-    return f"/v1/responses/{quote(response_id, safe='')}"
 
 
 def find_gap(server: Server, api: Api, capability: str, probing: bool = True) -> Gap | None:
@@ -139,15 +135,15 @@ def _probe_route(prober: Prober, how: RouteProbe) -> None:
     prompt = simplest_prompt(server)
     control = server.generation(api, prompt)
     match how:
-        case "retrieve":
-            request = server.addressed(api, Request("GET", stored_path(prober.control(control).reply.id)))
+        case "retrieve" if api.storage:
+            request = server.addressed(api, Request("GET", api.storage.path(prober.control(control).reply.id)))
         case "follow_up":
             request = server.generation(api, replace(prompt, previous_id=prober.control(control).reply.id))
         case "count" if api.counting:
             request = server.addressed(api, api.counting.encode_request(prompt))
-        case "embed" if api.vendor.embeddings:
+        case "embed" if api.embeddings:
             asked = EmbeddingRequest(server.target.embedding_model or server.model, ["OK"])
-            request = server.addressed(api, api.vendor.embeddings.encode_request(asked))
+            request = server.addressed(api, api.embeddings.encode_request(asked))
         case _:
             request = server.addressed(api, Request("GET", "/health" if how == "health" else f"{api.base}/models"))
     if refused(analysis := prober.twice_if_refused(request, control)):

@@ -19,22 +19,14 @@ from llmaccept.targets.secret_search import is_plain_word
 from llmaccept.wire.api import Api
 from llmaccept.wire.apis import APIS, find_route
 from llmaccept.wire.fields import MISSING, merged, renamed, with_field
-from llmaccept.wire.model.exchange import Json, Request
+from llmaccept.wire.model.exchange import Request
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.timing import Tokenizer
 
 DEFAULT_ALLOWANCE = 1024
-KEY_HEADERS = {"api-key", *(api.key_header for api in APIS.values())}
+KEY_HEADERS = {"api-key", *(api.keys.header for api in APIS.values())}
 _PUBLIC_HEADERS = re.compile(r"anthropic-(?:version|beta)|origin|user-agent|accept.*|content-type")
 _PUBLIC_PARAMETERS = re.compile(r"api[-_]version|alt")
-_TOKEN_ID_FIELDS: dict[tuple[str | None, str], Json] = {
-    ("vllm", "chat"): {"return_token_ids": True},
-    ("vllm", "completions"): {"return_token_ids": True},
-    ("llama.cpp", "chat"): {"logprobs": True},
-    ("llama.cpp", "completions"): {"logprobs": 1},
-    ("sglang", "chat"): {"return_output_ids_in_sglext": True},
-    ("sglang", "completions"): {"return_token_ids": True},
-}
 
 
 class Server:
@@ -113,10 +105,10 @@ class Server:
         return next((s.key_header.lower() for s in reversed(self.overrides_for(api)) if s.key_header), None)
 
     def key_header(self, api: Api) -> str:
-        return self.named_key_header(api) or self.key_headers.get(api.name, api.key_header)
+        return self.named_key_header(api) or self.key_headers.get(api.name, api.keys.header)
 
     def headers(self, api: Api, key: str | None, key_header: str | None = None) -> dict[str, str]:
-        headers = {**api.vendor.headers, **({"authorization": self.login} if self.login else {})}
+        headers = {**api.headers, **({"authorization": self.login} if self.login else {})}
         for overrides in self.overrides_for(api):
             headers |= {name.lower(): expanded(value) for name, value in overrides.headers.items()}
         return headers | key_in(key_header or self.key_header(api), key) if key else headers
@@ -135,7 +127,7 @@ class Server:
     def generation(self, api: Api, prompt: Prompt, base: str | None = None) -> Request:
         request = api.encode_request(prompt)
         if not prompt.tools:  # llama.cpp refuses log probabilities beside tools
-            request.body = _TOKEN_ID_FIELDS.get((self.target.token_ids, api.name), {}) | request.body
+            request.body = api.token_id_fields.get(self.target.token_ids or "", {}) | request.body
         if prompt.reasoning:
             request.body = merged(request.body, self.target.reasoning_body)
         for overrides in self.overrides_for(api):

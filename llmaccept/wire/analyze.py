@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 from llmaccept.wire import rules
 from llmaccept.wire.api import Action, Api
 from llmaccept.wire.apis import Route, find_route
-from llmaccept.wire.checks.http import check_error_response, check_transport, media_type
+from llmaccept.wire.checks.http import check_error_response, check_transport
 from llmaccept.wire.checks.reply import check_reply, check_text
-from llmaccept.wire.decoder import Decoder, error_message
+from llmaccept.wire.decoder import Decoder
+from llmaccept.wire.error_format import error_message
 from llmaccept.wire.findings import Finding, Findings, quote
+from llmaccept.wire.framing import Frames, Framing
 from llmaccept.wire.model.exchange import Exchange, Json
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Reply
@@ -19,13 +21,12 @@ from llmaccept.wire.rules import RULES, Rule
 from llmaccept.wire.schema import schema_error
 from llmaccept.wire.shape import parse_json, parse_object
 from llmaccept.wire.side_routes import decode_side_route
-from llmaccept.wire.sse import split_array, split_events
 from llmaccept.wire.timing import Marks, Timing, Tokenizer, measure
 
 SLICE = 128  # events between pauses: well under a millisecond
 LINGER_MS = 1000
-_SSE_START = re.compile(rb"\s*(?:data|event|id|retry|):")
-_FIRST_CHARACTER = re.compile(rb"\s*(.?)")
+_UNSTREAMED = "a JSON object"
+_OBJECT_START = re.compile(rb"\s*\{")
 
 
 @dataclass(slots=True)
@@ -90,17 +91,17 @@ def analyze_in_slices(
     check_transport(exchange, findings)
     if response.status >= 400:
         judged = route and request.method not in ("OPTIONS", "HEAD")
-        vendor = route.api.vendor if route and judged else None
+        error_format = route.api.errors if route and judged else None
         if response.status >= 500:
             check_schemas(analysis.prompt, errors)
-        analysis.reply.error = check_error_response(response, vendor, errors.settled(), findings)
+        analysis.reply.error = check_error_response(response, error_format, errors.settled(), findings)
     elif route and 200 <= response.status < 300 and request.method in ("GET", "POST"):
         body = _clean_body(exchange, findings)
         if route.action == "generate":
             yield from _decode_generation(analysis, route.api, body, marks, findings)
             if not analysis.prompt.turns and not analysis.prompt.previous_id and errors.settled():
                 findings.add(rules.ERROR_BAD_REQUEST_ACCEPTED, "status", f"400 ({errors.settled()[0].message})", "200")
-        elif (value := _json_body(analysis, body, findings)) is not None:
+        elif (value := _json_body(analysis, route.api, body, findings)) is not None:
             analysis.reply = decode_side_route(route, request, value, findings)
     analysis.timing = timing = measure(exchange.timing, marks, analysis.reply, tokenizer)
     if (wait := timing.linger_ms[0]) > LINGER_MS:
@@ -134,7 +135,7 @@ def _clean_body(exchange: Exchange, findings: Findings) -> bytes:
     return body
 
 
-def _json_body(analysis: Analysis, body: bytes, findings: Findings) -> Json | None:
+def _json_body(analysis: Analysis, api: Api, body: bytes, findings: Findings) -> Json | None:
     try:
         value = parse_json(body)
     except ValueError as error:
@@ -143,7 +144,7 @@ def _json_body(analysis: Analysis, body: bytes, findings: Findings) -> Json | No
     if not isinstance(value, dict):
         findings.add(rules.HTTP_NOT_JSON, "", "a JSON object", quote(body))
         return None
-    if (value.get("error") and value.get("object") != "response") or value.get("object") == "error":
+    if api.errors.is_error(value):
         analysis.reply.error = error_message(value) or quote(body)
         findings.add(rules.ERROR_STATUS_200, "status", "an error status", f"200 with {quote(body)}")
         return None
@@ -152,7 +153,7 @@ def _json_body(analysis: Analysis, body: bytes, findings: Findings) -> Json | No
 
 
 def _check_media_type(analysis: Analysis, expected: str, findings: Findings) -> None:
-    if (got := media_type(analysis.exchange.response)) != expected and not findings.has(rules.HTTP_MODE):
+    if (got := analysis.exchange.response.media_type) != expected and not findings.has(rules.HTTP_MODE):
         findings.add(rules.HTTP_CONTENT_TYPE, "Content-Type", expected, quote(got))
 
 
@@ -162,50 +163,44 @@ def _decode_generation(
     if body[:200].lstrip().startswith(b"<"):
         findings.add(rules.HTTP_NOT_JSON, "", "a reply of this API", f"a web page: {quote(body)}")
         return
-    prompt, array = analysis.prompt, api.streams_array(analysis.exchange.request)
-    asked = "a JSON object" if not prompt.stream else "a JSON array" if array else "an event stream"
-    came = _form(body, asked, api)
-    decoder = api.decoder(prompt, findings)
-    if came != asked and not (came == "a JSON object" and b'"error"' in body[:40]):
-        findings.add(rules.HTTP_MODE, "", asked, came)
-    if came == "a JSON object":
-        if (value := _json_body(analysis, body, findings)) is None:
-            return
+    prompt = analysis.prompt
+    asked = api.framing_for(analysis.exchange.request) if prompt.stream else None
+    came, decoder = _framing_of(body, asked, api), api.decoder(prompt, findings)
+    if came is not asked and (came or b'"error"' not in body[:40]):
+        findings.add(rules.HTTP_MODE, "", asked.title if asked else _UNSTREAMED, came.title if came else _UNSTREAMED)
+    if came:
+        _check_media_type(analysis, came.media_type, findings)
+        yield from _decode_stream(decoder, came.split(body, findings), marks)
+    elif (value := _json_body(analysis, api, body, findings)) is not None:
         decoder.unstreamed(value)
     else:
-        _check_media_type(analysis, "application/json" if came == "a JSON array" else "text/event-stream", findings)
-        yield from _decode_stream(decoder, api, body, came == "a JSON array", marks)
+        return
     analysis.reply = decoder.reply
-    templated = "history" in api.capabilities
     if decoder.reply.error is None and analysis.exchange.ending == "complete":
-        check_reply(prompt, decoder.reply, templated, findings)
+        check_reply(prompt, decoder.reply, api.templated, findings)
     else:
         for choice in decoder.reply.choices:
-            check_text(prompt, choice, templated, findings)
+            check_text(prompt, choice, api.templated, findings)
 
 
-def _form(body: bytes, asked: str, api: Api) -> str:
-    """What the body is, whatever it is labelled."""
-    if _SSE_START.match(body):
-        return "an event stream"
-    start = _FIRST_CHARACTER.match(body)
-    first = start[1] if start else b""
-    if first == b"[" and api.vendor.dialect == "google":
-        return "a JSON array"
-    return "a JSON object" if first == b"{" and parse_object(body) is not None else asked
+def _framing_of(body: bytes, asked: Framing | None, api: Api) -> Framing | None:
+    """What the body is, whatever it is labelled. None stands for one JSON object."""
+    if asked and asked.recognises(body):
+        return asked
+    other = next((framing for framing in api.framings if framing.recognises(body)), asked)
+    return None if other and _OBJECT_START.match(body) and parse_object(body) is not None else other
 
 
-def _decode_stream(decoder: Decoder, api: Api, body: bytes, array: bool, marks: Marks) -> Generator[None, None, None]:
+def _decode_stream(decoder: Decoder, stream: Frames, marks: Marks) -> Generator[None, None, None]:
     findings, event = decoder.findings, decoder.event
-    framing = split_array(body, findings) if array else split_events(body, api.vendor.dialect, findings)
-    for number, name, data in framing.frames:
+    for number, name, data in stream.frames:
         findings.event = number
         event(name, data)
         if not number % SLICE:
             yield
     findings.event = 0
     decoder.end()
-    ends = [0, *framing.ends()]
+    ends = [0, *stream.ends()]
     marks.tokens = [ends[number] for number in dict.fromkeys(decoder.token_events)]
     marks.first_text = ends[decoder.first_text_event] or None
     marks.last_event = ends[decoder.last_event] or None

@@ -1,100 +1,74 @@
-"""What an API is, to the rest of the program."""
+"""What an API is, to the rest of the program. Nothing outside its folder asks for it by name."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
 from llmaccept.wire import rules
+from llmaccept.wire.api_parts import Counting, Embeddings, KeyStyle, ModelList, Storage
 from llmaccept.wire.decoder import Decoder
+from llmaccept.wire.error_format import ErrorFormat
 from llmaccept.wire.fields import rebased
 from llmaccept.wire.findings import Findings, quote
+from llmaccept.wire.framing import Event, Framing
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Reply
 from llmaccept.wire.shape import parse_object
-from llmaccept.wire.sse import Dialect, Event
 
 Action = Literal["generate", "count", "embed", "models", "model", "retrieve", "input_items"]
 PLAIN_FIELDS = {name: name for name in ("model", "max_tokens", "temperature", "top_p", "stream")}
 Split = Callable[[str], list[str]]  # cuts text into the deltas of a stream
 
 
-class ApiError(Exception):
-    """An error for the mock to answer with, in any vendor's shape."""
-
-    def __init__(
-        self, status: int, message: str, code: str | None = None, param: str | None = None, retry_after: str = ""
-    ) -> None:
-        super().__init__(message)
-        self.status = status
-        self.message = message
-        self.code = code
-        self.param = param
-        self.retry_after = retry_after
-
-
-@dataclass(frozen=True)
-class EmbeddingRequest:
-    model: str
-    texts: list[str]
-    dimensions: int | None = None
-    base64: bool = False
-    batch: bool = True
-
-
-@dataclass(frozen=True)
-class Embeddings:
-    encode_request: Callable[[EmbeddingRequest], Request]
-    decode_request: Callable[[Request, Findings], EmbeddingRequest]
-    encode_reply: Callable[[EmbeddingRequest, list[list[float]], int], Json]
-    decode_reply: Callable[[EmbeddingRequest, Json, Findings], list[list[float]]]
-
-
-@dataclass(frozen=True)
-class Vendor:
-    """What the APIs of one vendor share: keys, errors, model lists and embeddings."""
-
-    dialect: Dialect
-    encode_error: Callable[[ApiError], Json]
-    check_error: Callable[[int, Json, Findings], None]
-    encode_model: Callable[[str, int], Json]
-    encode_models: Callable[[list[Json]], Json]
-    decode_models: Callable[[Json, bool, Findings], list[str]]
-    headers: Mapping[str, str] = field(default_factory=dict)
-    embeddings: Embeddings | None = None
-
-
-@dataclass(frozen=True)
-class Counting:
-    encode_request: Callable[[Prompt], Request]
-    field: str  # where the reply has the count
-
-
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Api:
+    """One protocol: its routes, its codecs in both directions, its framing and its errors."""
+
     name: str
-    vendor: Vendor
-    base: str  # what its paths begin with; a target may replace it
-    routes: Mapping[Action, str]  # patterns for the end of a path
     capabilities: frozenset[str]
-    key_header: str = "authorization"
-    prompt_field: str
-    fields: Mapping[str, str]  # where a request has its model, max_tokens, temperature, top_p and stream
-    min_tokens: int = 1
-    reports_stop_sequence: bool = False
-    default_tokens: int | None = None
+    templated: bool = True  # whether the server puts the prompt into a chat template
     probed: bool = True  # whether to look for it on a server that does not declare its APIs
 
-    encode_prompt: Callable[[Prompt], Request]
-    decoder: type[Decoder]
-    counting: Counting | None = None
+    # Routes.
+    base: str  # what its paths begin with; a target may replace it
+    routes: Mapping[Action, str]  # patterns for the end of a path; a group "subject" names what the path is about
+    lookalikes: str = ""  # a pattern for paths and queries that end like its routes, but are something else
+    claims: Callable[[Request], bool] = lambda _request: False  # for a path that several APIs share, or none has
+    headers: Mapping[str, str] = field(default_factory=dict)
+    keys: KeyStyle = field(default_factory=KeyStyle)
 
+    # Requests.
+    encode_prompt: Callable[[Prompt], Request]
     decode_prompt: Callable[[Request, Findings], Prompt]  # its body is an object
+    prompt_field: str
+    fields: Mapping[str, str]  # where a body has its model, max_tokens, temperature, top_p and stream
+    newer_fields: Mapping[str, str] = field(default_factory=dict)  # other names for those, which some servers demand
+    stream_fields: tuple[str, ...] = ()  # those that only a streamed request may have
+    set_in_path: Callable[[str, str, Any], str] = lambda path, _name, _value: path  # for a setting not in `fields`
+    owns_body: Callable[[Json], bool] = lambda _body: False  # against another API with the same prompt field
+    token_id_fields: Mapping[str, Json] = field(default_factory=dict)  # how to ask each kind of server for token ids
+    min_tokens: int = 1
+    default_tokens: int | None = None
+
+    # Replies.
+    decoder: type[Decoder]
     encode_reply: Callable[[Prompt, Reply], Json]
     encode_stream: Callable[[Prompt, Reply, Split], Iterator[Event]]
-    streams_array: Callable[[Request], bool] = lambda _request: False
+    framings: tuple[Framing, ...]
+    errors: ErrorFormat
+    reports_stop_sequence: bool = False
+
+    # Side routes.
+    models: ModelList | None = None
+    embeddings: Embeddings | None = None
+    counting: Counting | None = None
+    storage: Storage | None = None
+
+    def framing_for(self, request: Request) -> Framing:
+        return next(framing for framing in self.framings if framing.is_asked_by(request))
 
     def encode_request(self, prompt: Prompt) -> Request:
         """A prompt that was decoded keeps the settings of its source, but for those that have been changed since."""

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any, ClassVar, TypeVar
 
 from llmaccept.wire import rules
+from llmaccept.wire.error_format import error_message
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.prompt import Prompt
@@ -105,16 +106,3 @@ class Decoder(ABC):
                 rules.TEXT_REPEATED, field, "only new text", f"all so far each time: {quote(pieces[-1])}"
             )
         return text
-
-
-def error_message(body: Json) -> str | None:
-    """The message of an error in any API's shape, or in none."""
-    error = body.get("error")
-    for message in (
-        error.get("message") if isinstance(error, dict) else error,
-        body.get("message"),
-        body.get("detail"),
-    ):
-        if isinstance(message, str) and message:
-            return message
-    return None

@@ -1,92 +1,74 @@
-"""Streams cut into frames: server-sent events, and Gemini's gradually written JSON array."""
+"""Server-sent events.
+
+An event is lines of `field: value`, and ends at a blank line. Lines end in LF, CRLF or CR. The official SDKs read less
+than the standard allows, so a vendor's subclass adds what its own cannot read.
+"""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
-from typing import Any, Literal, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import msgspec
 
 from llmaccept.wire import rules
 from llmaccept.wire.findings import Findings, quote
+from llmaccept.wire.framing import Encoded, Event, Frame, Frames, Framing
 
 DONE = b"[DONE]"
+FIELDS = {b"", b"data", b"event", b"id", b"retry"}  # the empty name is a comment's
+_START = re.compile(rb"\s*(?:data|event|id|retry|):")
 _BLANK_LINE = re.compile(rb"(?:\r\n|\r(?!\n)|\n){2}")
-_STRINGS_AND_BRACKETS = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
-
-# Which legal SSE an API's official SDKs can read.
-Dialect = Literal["openai", "anthropic", "google"]
-Frame = tuple[int, bytes, bytes]  # its number from 1, its name, its data
 
 
-class Event(msgspec.Struct, gc=False):
-    """A frame for the mock to send."""
+class Block(NamedTuple):
+    """The lines between two blank ones."""
 
-    data: Any  # a JSON value, or bytes as they stand
-    name: str = ""
-    tokens: bool = False  # whether it carries generated tokens, and so is paced
-
-    def payload(self) -> bytes:
-        return self.data if isinstance(self.data, bytes) else msgspec.json.encode(self.data)
-
-    def as_sse(self) -> bytes:
-        if self.name:
-            return b"event: %s\ndata: %s\n\n" % (self.name.encode(), self.payload())
-        return b"data: %s\n\n" % self.payload()
+    lines: list[bytes]
+    fields: set[bytes]
+    id_seen: bool  # in it, or before it
 
 
-class Framing(NamedTuple):
-    frames: Iterator[Frame]
-    ends: Callable[[], list[int]]  # the offset in the body at which each frame ends
+class EventStream(Framing):
+    """Server-sent events, as the standard has them."""
 
+    title = "an event stream"
+    media_type = "text/event-stream"
+    has_names: ClassVar[bool] = True  # without them, a block with a name goes to `check_block`
 
-def split_events(body: bytes, dialect: Dialect, findings: Findings) -> Framing:
-    if b"\r" in body:
-        blocks = body.replace(b"\r\n", b"\n").replace(b"\r", b"\n").split(b"\n\n")
-        return Framing(
-            _Blocks(dialect, findings).frames(blocks),
-            lambda: [*(match.end() for match in _BLANK_LINE.finditer(body)), len(body)],
-        )
-    blocks = body.split(b"\n\n")
-    return Framing(
-        _Blocks(dialect, findings).frames(blocks), lambda: list(accumulate([len(block) + 2 for block in blocks]))
-    )
+    def recognises(self, body: bytes) -> bool:
+        return _START.match(body) is not None
 
+    def encode(self, events: Iterable[Event]) -> Iterator[Encoded]:
+        for event in events:
+            if event.name:
+                yield b"event: %s\ndata: %s\n\n" % (event.name.encode(), event.payload()), event.tokens
+            else:
+                yield b"data: %s\n\n" % event.payload(), event.tokens
 
-def split_array(body: bytes, findings: Findings) -> Framing:
-    ends: list[int] = []
+    def split(self, body: bytes, findings: Findings) -> Frames:
+        if b"\r" in body:
+            blocks = body.replace(b"\r\n", b"\n").replace(b"\r", b"\n").split(b"\n\n")
+            return Frames(
+                self._frames(blocks, findings),
+                lambda: [*(match.end() for match in _BLANK_LINE.finditer(body)), len(body)],
+            )
+        blocks = body.split(b"\n\n")
+        return Frames(self._frames(blocks, findings), lambda: list(accumulate([len(block) + 2 for block in blocks])))
 
-    def frames() -> Iterator[Frame]:
-        depth, start, separator = 0, 0, b"["
-        for match in _STRINGS_AND_BRACKETS.finditer(body):
-            if match[0] in b"{[":
-                depth += 1
-                if depth == 2:
-                    start = match.start()
-                    if (between := body[ends[-1] if ends else 0 : start].strip()) != separator:
-                        findings.event = len(ends) + 1
-                        findings.add(rules.STREAM_PAYLOAD, "", f"{quote(separator)} before the object", quote(between))
-                    separator = b","
-            elif match[0] in b"}]":
-                depth -= 1
-                if depth == 1:
-                    ends.append(match.end())
-                    yield len(ends), b"", body[start : match.end()]
-        if depth:
-            findings.add(rules.STREAM_CUT, "", 'the closing "]"', "the end of the body")
+    def is_bare_payload(self, block: bytes) -> bool:
+        """Whether the vendor's SDKs take this for a payload, though it is no event."""
+        return False
 
-    return Framing(frames(), lambda: ends)
+    def check_block(self, block: Block, findings: Findings) -> None:
+        """For any block but the usual: one data line, perhaps after a name."""
 
+    def is_fatal(self, stray_line: bytes) -> bool:
+        """Clients drop a line that is no field, and so lose any part of a payload in it."""
+        return b'"' in stray_line or b"}" in stray_line
 
-class _Blocks:
-    def __init__(self, dialect: Dialect, findings: Findings) -> None:
-        self.dialect = dialect
-        self.findings = findings
-        self.id_seen = False
-
-    def frames(self, blocks: list[bytes]) -> Iterator[Frame]:
-        named = self.dialect != "google"
-        last = len(blocks)
+    def _frames(self, blocks: list[bytes], findings: Findings) -> Iterator[Frame]:
+        named, last, id_seen = self.has_names, len(blocks), False
         for number, block in enumerate(blocks, 1):
             head, newline, rest = block.partition(b"\n")
             # The two usual frames first: they are nearly all that a long stream holds.
@@ -94,57 +76,46 @@ class _Blocks:
                 yield number, b"", head[6:]
             elif named and head[:7] == b"event: " and rest[:6] == b"data: " and b"\n" not in rest and number < last:
                 yield number, head[7:], rest[6:]
+            elif self.is_bare_payload(block := block.strip(b"\n")):
+                yield number, b"", block
             elif block.strip():
-                self.findings.event = number
-                if frame := self._unusual(number, block.strip(b"\n").split(b"\n"), ended=number < last):
+                findings.event, lines = number, block.split(b"\n")
+                fields = {line.partition(b":")[0] for line in lines}
+                id_seen |= b"id" in fields
+                if frame := self._unusual(number, Block(lines, fields, id_seen), number < last, findings):
                     yield frame
 
-    def _unusual(self, number: int, lines: list[bytes], ended: bool) -> Frame | None:
-        if self.dialect == "google" and re.match(rb'\{\s*"error"', bare := b"\n".join(lines)):
-            return number, b"", bare  # Google's SDKs look for a failure outside any event
-        name, data, fields = b"", [], set()
-        for line in lines:
+    def _unusual(self, number: int, block: Block, ended: bool, findings: Findings) -> Frame | None:
+        name, data = b"", []
+        for line in block.lines:
             field, _, value = line.partition(b":")
-            fields.add(field)
             if field == b"data":
                 data.append(value.removeprefix(b" "))
             elif field == b"event":
                 name = value.removeprefix(b" ")
-            elif field not in (b"", b"id", b"retry") and ended:
-                self._stray(line)
-        self.id_seen |= b"id" in fields
+            elif field in FIELDS or not ended:
+                continue
+            elif self.is_fatal(line):
+                findings.add(rules.STREAM_PAYLOAD, "", 'a line that starts with "data:"', quote(line))
+            else:
+                findings.add(rules.STREAM_STRAY_LINE, "", "a field or a comment", quote(line))
         payload = b"\n".join(data)
         if not ended:
             if not data or not _is_intact(payload):
-                if fields - {b""}:
-                    self._cut(b"\n".join(lines))
+                if block.fields - {b""}:
+                    _report_cut(b"\n".join(block.lines), findings)
                 return None
             rule = rules.STREAM_DONE_MARKER if payload.strip() == DONE else rules.STREAM_UNTERMINATED
-            self.findings.add(rule, "", "a blank line after the last event", "the end of the body")
-        if self.dialect == "google":
-            only_data = all(line.startswith(b"data: ") for line in lines)
-            if only_data and len(lines) > 1:
-                self.findings.add(rules.GEMINI_MULTILINE, "", "one data line", f"{len(lines)} of them")
-            elif not only_data and not fields - {b"", b"data", b"event", b"id", b"retry"}:
-                self.findings.add(
-                    rules.GEMINI_FRAMING, "", 'one line that starts with "data: "', quote(b"\n".join(lines))
-                )
-        elif self.dialect == "openai" and not data and (self.id_seen or fields & {b"event", b"retry"}):
-            self.findings.add(rules.STREAM_DATALESS, "", "a data line", quote(b"\n".join(lines)))
+            findings.add(rule, "", "a blank line after the last event", "the end of the body")
+        self.check_block(block, findings)
         return (number, name, payload) if data else None
 
-    def _stray(self, line: bytes) -> None:
-        lost = b'"' in line or b"}" in line
-        if lost or self.dialect == "google":
-            self.findings.add(rules.STREAM_PAYLOAD, "", 'a line that starts with "data:"', quote(line))
-        else:
-            self.findings.add(rules.STREAM_STRAY_LINE, "", "a field or a comment", quote(line))
 
-    def _cut(self, rest: bytes) -> None:
-        if rest.startswith(b"{") or rest.count(b"data:") > 1:
-            self.findings.add(rules.STREAM_PAYLOAD, "", "events that a blank line separates", quote(rest))
-        else:
-            self.findings.add(rules.STREAM_CUT, "", "a whole event", quote(rest))
+def _report_cut(rest: bytes, findings: Findings) -> None:
+    if rest.startswith(b"{") or rest.count(b"data:") > 1:
+        findings.add(rules.STREAM_PAYLOAD, "", "events that a blank line separates", quote(rest))
+    else:
+        findings.add(rules.STREAM_CUT, "", "a whole event", quote(rest))
 
 
 def _is_intact(payload: bytes) -> bool:

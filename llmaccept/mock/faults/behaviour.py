@@ -8,7 +8,7 @@ from llmaccept.mock.faults.registry import fault
 from llmaccept.mock.faults.transport import hold
 from llmaccept.mock.request import MockRequest
 from llmaccept.mock.tokens import tokenize
-from llmaccept.wire.api import ApiError
+from llmaccept.wire.error_format import ApiError
 from llmaccept.wire.model.parts import Image, Reasoning, Text
 
 _ABANDONED_WORK_SECONDS = 4

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from llmaccept.mock.faults.registry import Page, fault
 from llmaccept.mock.pacer import Write
 from llmaccept.mock.request import MockRequest
-from llmaccept.wire.api import ApiError
+from llmaccept.wire.error_format import ApiError
 
 _STALL_SECONDS = 3600
 _PROXY_BUFFER_BYTES = 4096

@@ -19,7 +19,7 @@ from llmaccept.suite.scenario.budgets import check_budgets
 from llmaccept.targets.file import Target
 from llmaccept.userfiles import read_json
 from llmaccept.verdict.known import same_name
-from llmaccept.wire.apis import APIS
+from llmaccept.wire.apis import APIS, DEFAULT_API
 
 
 def default_paths(target: Target) -> tuple[str, ...]:
@@ -102,7 +102,7 @@ def _describe(options: Options, target: Target) -> tuple[str, str]:
 
 
 def _check_known(target: Target, features: list[Any]) -> None:
-    names = {name for case in expand(features, ["chat"]) for name in (case.name, case.outline)}
+    names = {name for case in expand(features, [DEFAULT_API.name]) for name in (case.name, case.outline)}
     for entry in target.known:
         if entry.scenario and not any(same_name(entry.scenario, name) for name in names):
             raise CannotRun(

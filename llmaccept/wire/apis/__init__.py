@@ -1,20 +1,21 @@
-"""The APIs, and which of them a request is for."""
+"""The APIs, and which of them a request is for.
+
+Each has a folder, whose `API` is all that the rest of the program knows of it.
+"""
 
 import re
 from functools import lru_cache
+from importlib import import_module
 from typing import TYPE_CHECKING, Literal, NamedTuple
 from urllib.parse import unquote
 
 from llmaccept.wire.api import Action, Api
-from llmaccept.wire.apis.chat import CHAT
-from llmaccept.wire.apis.code_assist import CODE_ASSIST
-from llmaccept.wire.apis.completions import COMPLETIONS
-from llmaccept.wire.apis.gemini import GEMINI
-from llmaccept.wire.apis.messages import MESSAGES
-from llmaccept.wire.apis.responses import RESPONSES
 from llmaccept.wire.model.exchange import Request
 
-APIS = {api.name: api for api in (CHAT, COMPLETIONS, RESPONSES, MESSAGES, GEMINI, CODE_ASSIST)}
+_FOLDERS = ("chat", "completions", "responses", "messages", "gemini", "code_assist")
+APIS: dict[str, Api] = {api.name: api for api in (import_module(f"{__name__}.{folder}").API for folder in _FOLDERS)}
+DEFAULT_API = next(iter(APIS.values()))
+_MODELS = re.compile(r"/models(?:/(.+)(?<!/models))?$")  # a prefix may hold "/models" too
 
 if TYPE_CHECKING:
     ApiName = str
@@ -23,6 +24,8 @@ else:
 
 
 class Route(NamedTuple):
+    """What a request asks of which API."""
+
     api: Api
     action: Action
     subject: str = ""  # the model or stored response that the path names
@@ -30,26 +33,25 @@ class Route(NamedTuple):
 
 
 def find_route(request: Request) -> Route | None:
-    path = request.path.partition("?")[0]
-    route = _match(path)
-    if route is None and (models := re.search(r"/models(?:/(.+))?$", unquote(path))):
+    route = _match(request.path)
+    if route is None and (models := _MODELS.search(unquote(request.path.partition("?")[0]))):
         action: Action = "model" if models[1] else "models"
-        return Route(dialect_of(request), action, models[1] or "", path[: models.start()])
-    return route
+        route = Route(likeliest_api(request), action, models[1] or "", models.string[: models.start()])
+    # A POST to a name asks for an action, such as /responses/compact, and not for a thing of that name.
+    return None if route and route.subject and request.method in ("POST", "PUT", "PATCH") else route
 
 
-def dialect_of(request: Request) -> Api:
+def likeliest_api(request: Request) -> Api:
     """The API in whose words to answer on a path that several share, or none has."""
-    if request.header("anthropic-version") is not None:
-        return MESSAGES
-    google = request.header("x-goog-api-key") is not None or re.search(r"/v1beta1?/(?!openai)|[?&]key=", request.path)
-    return GEMINI if google else CHAT
+    return next((api for api in APIS.values() if api.claims(request)), DEFAULT_API)
 
 
 @lru_cache(maxsize=256)
-def _match(path: str) -> Route | None:
-    path = unquote(path)
+def _match(path_and_query: str) -> Route | None:
+    path = unquote(path_and_query.partition("?")[0])
     for api in APIS.values():
+        if api.lookalikes and re.search(api.lookalikes, path_and_query):
+            continue
         for action, pattern in api.routes.items():
             if match := re.search(f"(?:{pattern})$", path):
                 return Route(api, action, match.groupdict().get("subject") or "", path[: match.start()])

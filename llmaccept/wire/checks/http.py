@@ -5,13 +5,11 @@ import time
 from email.utils import parsedate_to_datetime
 
 from llmaccept.wire import rules
-from llmaccept.wire.api import Vendor
-from llmaccept.wire.decoder import error_message
+from llmaccept.wire.error_format import ErrorFormat, error_message
 from llmaccept.wire.findings import Finding, Findings, quote
 from llmaccept.wire.model.exchange import Exchange, Response
 from llmaccept.wire.shape import parse_object
 
-ABSENT_STATUSES = (404, 405, 501)
 _ENDINGS = {
     "unreachable": (rules.HTTP_UNREACHABLE, "a connection"),
     "reset": (rules.HTTP_BROKEN, "the whole response"),
@@ -48,10 +46,6 @@ def retry_after(response: Response) -> float | None:
         return None
 
 
-def media_type(response: Response) -> str:
-    return (response.header("content-type") or "").partition(";")[0].strip().lower()
-
-
 def _check_cors(exchange: Exchange, findings: Findings) -> None:
     request, response = exchange.request, exchange.response
     if (origin := request.header("origin")) is None:
@@ -77,28 +71,17 @@ def _header_names(value: str | None) -> set[str]:
     return set(re.findall(r"[^\s,]+", (value or "").lower()))
 
 
-def check_error_response(response: Response, vendor: Vendor | None, errors: list[Finding], findings: Findings) -> str:
-    """Check an error response, and return its message. `flaws` are those of the request."""
+def check_error_response(
+    response: Response, error_format: ErrorFormat | None, errors: list[Finding], findings: Findings
+) -> str:
+    """Returns its message. `errors` are those of the request. A route of no API has no format."""
     raw = response.body.strip()
-    # Gemini wraps an error in an array on its array stream.
-    body = parse_object(raw[1:-1] if vendor and vendor.dialect == "google" and raw[:1] == b"[" else raw)
+    body = error_format.decode(raw) if error_format else parse_object(raw)
     message = error_message(body) if body else None
-    if not vendor and response.status == 500 and body is None:
+    if not error_format and response.status == 500 and body is None:
         findings.add(rules.ERROR_DETAIL, "", "a JSON error", f"500 with {quote(response.body)}")
-    elif vendor and not findings.has(rules.HTTP_BROKEN, rules.HTTP_TIMEOUT, rules.HTTP_TOO_LARGE):
-        if body is None or message is None or isinstance(body.get("error"), str):
-            # Clients act on some statuses alone: a refused key or rate, no such route, a body too large for a proxy.
-            says_it_all = response.status in (401, 403, 429) or (
-                body is None and response.status in (*ABSENT_STATUSES, 413)
-            )
-            rule = rules.ERROR_DETAIL if says_it_all else rules.ERROR_SHAPE
-            findings.add(rule, "", 'an "error" object with a "message"', quote(response.body))
-        elif not isinstance(body.get("error"), dict):
-            findings.add(rules.ERROR_DETAIL, "error", "an object that holds the message", quote(body))
-        else:
-            vendor.check_error(response.status, body, findings)
-            if media_type(response) != "application/json":
-                findings.add(rules.ERROR_DETAIL, "Content-Type", "application/json", quote(media_type(response)))
+    elif error_format and not findings.has(rules.HTTP_BROKEN, rules.HTTP_TIMEOUT, rules.HTTP_TOO_LARGE):
+        error_format.check(response, body, findings)
     if response.status in (500, 502):
         if errors:
             findings.add(rules.ERROR_BLAMES_SERVER, "status", f"a 4xx ({errors[0].message})", str(response.status))

@@ -41,6 +41,10 @@ class Response(Struct):
         values = [value for key, value in self.headers if key.lower() == name]
         return ", ".join(values) if values else None
 
+    @property
+    def media_type(self) -> str:
+        return (self.header("content-type") or "").partition(";")[0].strip().lower()
+
 
 class Stamps(Struct, omit_defaults=True):
     """Nanoseconds after the start, from which the client's own delay before it wrote has been taken out."""

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from msgspec import Struct
 
 from llmaccept.wire import rules
-from llmaccept.wire.api import ApiError, Vendor
+from llmaccept.wire.api_parts import ModelList
+from llmaccept.wire.error_format import ApiError, ErrorFormat
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.shape import DETAIL, Name, Shape
@@ -41,17 +42,21 @@ class _Models(Struct):
 _MODEL, _MODELS = Shape[_Model](_Model), Shape[_Models](_Models)
 
 
-def _encode_error(error: ApiError) -> Json:
-    kind = ERROR_TYPES.get(error.status) or ERROR_TYPES[500 if error.status >= 500 else 400]
-    return {"type": "error", "error": {"type": kind, "message": error.message}}
+class AnthropicErrors(ErrorFormat):
+    """Each status has its own type."""
 
+    def encode(self, error: ApiError) -> Json:
+        kind = ERROR_TYPES.get(error.status) or ERROR_TYPES[500 if error.status >= 500 else 400]
+        return {"type": "error", "error": {"type": kind, "message": error.message}}
 
-def check_error(status: int, body: Json, findings: Findings) -> None:
-    kind = body["error"].get("type")
-    if body.get("type") != "error":
-        findings.add(rules.ERROR_DETAIL, "type", '"error"', quote(body["type"]) if "type" in body else "nothing")
-    elif kind not in ERROR_TYPES.values() or kind != ERROR_TYPES.get(status, kind):
-        findings.add(rules.ERROR_DETAIL, "error.type", ERROR_TYPES.get(status, "one of the API's types"), quote(kind))
+    def check_fields(self, status: int, body: Json, findings: Findings) -> None:
+        kind = body["error"].get("type")
+        if body.get("type") != "error":
+            findings.add(rules.ERROR_DETAIL, "type", '"error"', quote(body["type"]) if "type" in body else "nothing")
+        elif kind not in ERROR_TYPES.values() or kind != ERROR_TYPES.get(status, kind):
+            findings.add(
+                rules.ERROR_DETAIL, "error.type", ERROR_TYPES.get(status, "one of the API's types"), quote(kind)
+            )
 
 
 def _encode_model(name: str, _context_size: int) -> Json:
@@ -64,12 +69,9 @@ def _decode_models(body: Json, single: bool, findings: Findings) -> list[str]:
     return [model.id for model in models if model.id]
 
 
-ANTHROPIC = Vendor(
-    dialect="anthropic",
-    headers={"anthropic-version": OLD_VERSION},
-    encode_error=_encode_error,
-    check_error=check_error,
-    encode_model=_encode_model,
-    encode_models=lambda data: {"data": data, "has_more": False, "first_id": data[0]["id"], "last_id": data[-1]["id"]},
-    decode_models=_decode_models,
-)
+def _encode_models(data: list[Json]) -> Json:
+    return {"data": data, "has_more": False, "first_id": data[0]["id"], "last_id": data[-1]["id"]}
+
+
+ERRORS = AnthropicErrors()
+MODELS = ModelList(_encode_model, _encode_models, _decode_models)

@@ -8,10 +8,11 @@ from urllib.parse import unquote
 from msgspec import Meta, Struct
 
 from llmaccept.wire import rules
-from llmaccept.wire.api import ApiError, EmbeddingRequest, Embeddings, Vendor
+from llmaccept.wire.api_parts import EmbeddingRequest, Embeddings, KeyStyle, ModelList
+from llmaccept.wire.error_format import ApiError, ErrorFormat
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json, Request
-from llmaccept.wire.shape import Name, Shape, given
+from llmaccept.wire.shape import Name, Shape, given, parse_object
 
 STATUSES = {
     400: ("INVALID_ARGUMENT", "FAILED_PRECONDITION", "OUT_OF_RANGE"),
@@ -63,6 +64,26 @@ _MODEL, _MODELS = Shape[_Model](_Model), Shape[_Models](_Models)
 _BATCH, _VECTORS = Shape[_Batch](_Batch), Shape[list[_Vector]](list[_Vector])
 
 
+class GoogleErrors(ErrorFormat):
+    """The status as a number, and as gRPC names it."""
+
+    def encode(self, error: ApiError) -> Json:
+        status = STATUSES.get(error.status) or STATUSES[500 if error.status >= 500 else 400]
+        return {"error": {"code": error.status, "message": error.message, "status": status[0]}}
+
+    def check_fields(self, status: int, body: Json, findings: Findings) -> None:
+        code, name = body["error"].get("code"), body["error"].get("status")
+        allowed = STATUSES.get(status) or [name for names in STATUSES.values() for name in names]
+        if code != status:
+            findings.add(rules.ERROR_DETAIL, "error.code", f"the number {status}", quote(code))
+        elif name not in allowed:
+            findings.add(rules.ERROR_DETAIL, "error.status", " or ".join(allowed[:3]), quote(name))
+
+    def decode(self, body: bytes) -> Json | None:
+        """A request for an array stream gets its error in an array."""
+        return parse_object(body[1:-1] if body[:1] == b"[" else body)
+
+
 def camel_case(value: Any, depth: int = 0) -> Any:
     """Google takes field names in either case, and its own SDK mixes them."""
     if depth < 12 and isinstance(value, list):
@@ -80,20 +101,6 @@ def model_path(model: str, method: str) -> str:
 def model_in_path(path: str) -> str:
     match = re.search(r"/models/(.+):\w+$", unquote(path.partition("?")[0]))
     return match[1] if match else ""
-
-
-def _encode_error(error: ApiError) -> Json:
-    status = STATUSES.get(error.status) or STATUSES[500 if error.status >= 500 else 400]
-    return {"error": {"code": error.status, "message": error.message, "status": status[0]}}
-
-
-def check_error(status: int, body: Json, findings: Findings) -> None:
-    code, name = body["error"].get("code"), body["error"].get("status")
-    allowed = STATUSES.get(status) or [name for names in STATUSES.values() for name in names]
-    if code != status:
-        findings.add(rules.ERROR_DETAIL, "error.code", f"the number {status}", quote(code))
-    elif name not in allowed:
-        findings.add(rules.ERROR_DETAIL, "error.status", " or ".join(allowed[:3]), quote(name))
 
 
 def _decode_models(body: Json, single: bool, findings: Findings) -> list[str]:
@@ -128,14 +135,13 @@ def _decode_embeddings_reply(asked: EmbeddingRequest, body: Json, findings: Find
     return [vector.values for vector in _VECTORS.fit(items, findings, "embeddings")]
 
 
-GOOGLE = Vendor(
-    dialect="google",
-    encode_error=_encode_error,
-    check_error=check_error,
-    encode_model=lambda name, size: {"name": f"models/{name}", "displayName": name, "inputTokenLimit": size},
-    encode_models=lambda models: {"models": models},
-    decode_models=_decode_models,
-    embeddings=Embeddings(
-        _encode_embeddings_request, _decode_embeddings_request, _encode_embeddings_reply, _decode_embeddings_reply
-    ),
+def _encode_model(name: str, context_size: int) -> Json:
+    return {"name": f"models/{name}", "displayName": name, "inputTokenLimit": context_size}
+
+
+ERRORS = GoogleErrors()
+KEYS = KeyStyle("x-goog-api-key", query="key", status_if_missing=403, status_if_wrong=400)
+MODELS = ModelList(_encode_model, lambda models: {"models": models}, _decode_models)
+EMBEDDINGS = Embeddings(
+    _encode_embeddings_request, _decode_embeddings_request, _encode_embeddings_reply, _decode_embeddings_reply
 )

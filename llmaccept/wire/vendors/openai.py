@@ -1,4 +1,4 @@
-"""OpenAI's errors, model list and embeddings."""
+"""OpenAI's errors, framing, model list and embeddings."""
 
 import base64
 import struct
@@ -7,12 +7,14 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from llmaccept.wire import rules
-from llmaccept.wire.api import ApiError, EmbeddingRequest, Embeddings, Vendor
+from llmaccept.wire.api_parts import EmbeddingRequest, Embeddings, ModelList
+from llmaccept.wire.error_format import ApiError, ErrorFormat
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.shape import DETAIL, Count, Name, Shape, given
+from llmaccept.wire.sse import Block, EventStream
 
-ERROR_DETAIL = Meta(extra={"rule": rules.ERROR_DETAIL})
+_ERROR_DETAIL = Meta(extra={"rule": rules.ERROR_DETAIL})
 UnixSeconds = Annotated[int, Meta(ge=0, le=10**11), DETAIL]
 Temperature = Annotated[float, Meta(ge=0, le=2)]
 Probability = Annotated[float, Meta(ge=0, le=1)]
@@ -20,9 +22,9 @@ Positive = Annotated[int, Meta(ge=1)]
 
 
 class _Error(Struct):
-    type: Annotated[str, ERROR_DETAIL]
-    param: Annotated[str | None, ERROR_DETAIL] = None
-    code: Annotated[str | None, ERROR_DETAIL] = None
+    type: Annotated[str, _ERROR_DETAIL]
+    param: Annotated[str | None, _ERROR_DETAIL] = None
+    code: Annotated[str | None, _ERROR_DETAIL] = None
 
 
 class _Model(Struct):
@@ -67,14 +69,20 @@ _MODEL, _MODELS = Shape[_Model](_Model), Shape[_Models](_Models)
 _EMBEDDING_BODY, _EMBEDDINGS = Shape[_EmbeddingBody](_EmbeddingBody), Shape[_Embeddings](_Embeddings)
 
 
-def _encode_error(error: ApiError) -> Json:
-    status = error.status
-    kind = "rate_limit_error" if status == 429 else "server_error" if status >= 500 else "invalid_request_error"
-    return {"error": {"message": error.message, "type": kind, "param": error.param, "code": error.code}}
+class OpenAIErrors(ErrorFormat):
+    """A type, and perhaps a code and the parameter."""
 
+    def encode(self, error: ApiError) -> Json:
+        status = error.status
+        kind = "rate_limit_error" if status == 429 else "server_error" if status >= 500 else "invalid_request_error"
+        return {"error": {"message": error.message, "type": kind, "param": error.param, "code": error.code}}
 
-def check_error(_status: int, body: Json, findings: Findings) -> None:
-    _ERROR.fit(body["error"], findings, "error")
+    def check_fields(self, status: int, body: Json, findings: Findings) -> None:
+        _ERROR.fit(body["error"], findings, "error")
+
+    def is_error(self, body: Json) -> bool:
+        """A response that failed has an error too, and is judged as a response."""
+        return body.get("object") != "response" and super().is_error(body)
 
 
 def _encode_model(name: str, context_size: int) -> Json:
@@ -141,14 +149,17 @@ def _vector(value: list[float] | str, as_base64: bool, findings: Findings) -> li
         return []
 
 
-OPENAI = Vendor(
-    dialect="openai",
-    encode_error=_encode_error,
-    check_error=check_error,
-    encode_model=_encode_model,
-    encode_models=lambda models: {"object": "list", "data": models},
-    decode_models=_decode_models,
-    embeddings=Embeddings(
-        _encode_embeddings_request, _decode_embeddings_request, _encode_embeddings_reply, _decode_embeddings_reply
-    ),
+class OpenAIEventStream(EventStream):
+    """The openai SDKs try to parse any event that has a name, a retry or an id, even one without data."""
+
+    def check_block(self, block: Block, findings: Findings) -> None:
+        if b"data" not in block.fields and (block.id_seen or block.fields & {b"event", b"retry"}):
+            findings.add(rules.STREAM_DATALESS, "", "a data line", quote(b"\n".join(block.lines)))
+
+
+ERRORS = OpenAIErrors()
+FRAMINGS = (OpenAIEventStream(),)
+MODELS = ModelList(_encode_model, lambda models: {"object": "list", "data": models}, _decode_models)
+EMBEDDINGS = Embeddings(
+    _encode_embeddings_request, _decode_embeddings_request, _encode_embeddings_reply, _decode_embeddings_reply
 )

@@ -1,15 +1,19 @@
 """OpenAI Chat Completions."""
 
+import re
+
 from llmaccept.wire.api import PLAIN_FIELDS, Api
 from llmaccept.wire.apis.chat.decode_reply import ChatDecoder
 from llmaccept.wire.apis.chat.encode_reply import encode_reply, encode_stream
 from llmaccept.wire.apis.chat.request import decode_prompt, encode_prompt
 from llmaccept.wire.capabilities import opt_in
-from llmaccept.wire.vendors.openai import OPENAI
+from llmaccept.wire.shape import json_text
+from llmaccept.wire.vendors import openai
 
-CHAT = Api(
+_OWN_FIELDS = re.compile(r'"role":"(?:system|developer|tool)"|"(?:function|stream_options|response_format|image_url)":')
+
+API = Api(
     name="chat",
-    vendor=OPENAI,
     base="/v1",
     routes={"generate": "/chat/completions", "embed": "/embeddings"},
     capabilities=opt_in(
@@ -18,9 +22,21 @@ CHAT = Api(
     ),
     prompt_field="messages",
     fields=PLAIN_FIELDS,
+    newer_fields={"max_tokens": "max_completion_tokens"},
+    stream_fields=("stream_options",),
+    owns_body=lambda body: "max_tokens" not in body or _OWN_FIELDS.search(json_text(body)) is not None,
+    token_id_fields={
+        "vllm": {"return_token_ids": True},
+        "llama.cpp": {"logprobs": True},
+        "sglang": {"return_output_ids_in_sglext": True},
+    },
     encode_prompt=encode_prompt,
     decoder=ChatDecoder,
     decode_prompt=decode_prompt,
     encode_reply=encode_reply,
     encode_stream=encode_stream,
+    framings=openai.FRAMINGS,
+    errors=openai.ERRORS,
+    models=openai.MODELS,
+    embeddings=openai.EMBEDDINGS,
 )

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from llmaccept.wire.api import Split
 from llmaccept.wire.apis.chat.conversation import INPUT_FIELDS, encode_call, encode_message
 from llmaccept.wire.fields import with_defaults
+from llmaccept.wire.framing import Event
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice, Logprob, Reply
-from llmaccept.wire.sse import Event
 from llmaccept.wire.vendors.choices.encode_reply import (
     encode_end,
     encode_finish,

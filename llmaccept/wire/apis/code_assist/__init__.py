@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
-from llmaccept.wire.api import Api, Counting, Split
-from llmaccept.wire.apis.gemini import GEMINI
+from llmaccept.wire.api import Api, Split
+from llmaccept.wire.api_parts import Counting
+from llmaccept.wire.apis.gemini import API as GEMINI
 from llmaccept.wire.apis.gemini.decode_reply import GeminiDecoder
 from llmaccept.wire.apis.gemini.request import decode_body, encode_body, encode_method
 from llmaccept.wire.findings import Findings
+from llmaccept.wire.framing import Event
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Reply
-from llmaccept.wire.sse import Event
-from llmaccept.wire.vendors.google import GOOGLE, camel_case
+from llmaccept.wire.vendors.google import camel_case
 
 
 class CodeAssistDecoder(GeminiDecoder):
@@ -45,9 +46,10 @@ def _encode_stream(prompt: Prompt, reply: Reply, split: Split) -> Iterator[Event
         yield Event({"response": event.data, "traceId": reply.id}, tokens=event.tokens)
 
 
-CODE_ASSIST = Api(
+API = Api(
     name="code-assist",
-    vendor=GOOGLE,
+    keys=GEMINI.keys,
+    set_in_path=GEMINI.set_in_path,
     base="/v1internal",
     routes={
         "generate": "/v1internal:(?:generateContent|streamGenerateContent)|/antigravity",
@@ -63,5 +65,6 @@ CODE_ASSIST = Api(
     decode_prompt=_decode_prompt,
     encode_reply=_encode_reply,
     encode_stream=_encode_stream,
-    streams_array=GEMINI.streams_array,
+    framings=GEMINI.framings,
+    errors=GEMINI.errors,
 )

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from llmaccept.wire.api import Split
+from llmaccept.wire.framing import Event
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Logprob, Reply
-from llmaccept.wire.sse import Event
 from llmaccept.wire.vendors.choices.encode_reply import encode_end, encode_finish, encode_head, encode_usage
 
 

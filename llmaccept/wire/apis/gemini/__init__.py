@@ -1,17 +1,27 @@
 """Google Gemini, on its own paths and on those of Vertex."""
 
-from llmaccept.wire.api import Api, Counting
+import re
+
+from llmaccept.wire.api import Api
+from llmaccept.wire.api_parts import Counting
 from llmaccept.wire.apis.gemini.decode_reply import GeminiDecoder
 from llmaccept.wire.apis.gemini.encode_reply import encode_reply, encode_stream
-from llmaccept.wire.apis.gemini.request import decode_prompt, encode_count, encode_prompt, streams_array
+from llmaccept.wire.apis.gemini.framing import FRAMINGS
+from llmaccept.wire.apis.gemini.request import decode_prompt, encode_count, encode_prompt, set_in_path
 from llmaccept.wire.capabilities import opt_in
-from llmaccept.wire.vendors.google import GOOGLE
+from llmaccept.wire.model.exchange import Request
+from llmaccept.wire.vendors import google
 
 _MODEL = r"(?:/projects/[^/]+/locations/[^/]+)?(?:/publishers/[^/]+)?/models/.+"
 
-GEMINI = Api(
+
+def _claims(request: Request) -> bool:
+    in_path = re.search(r"/v1beta1?/(?!openai)|[?&]key=", request.path)
+    return in_path is not None or request.header(google.KEYS.header) is not None
+
+
+API = Api(
     name="gemini",
-    vendor=GOOGLE,
     base="/v1beta",
     routes={
         "generate": f"{_MODEL}:(?:generateContent|streamGenerateContent)|/vertex",
@@ -22,7 +32,9 @@ GEMINI = Api(
         "system_prompt history temperature seed stop choices logprobs reasoning steady_reasoning",
         "tools images json_mode json_schema token_counting embeddings model_list health cors key",
     ),
-    key_header="x-goog-api-key",
+    claims=_claims,
+    keys=google.KEYS,
+    set_in_path=set_in_path,
     prompt_field="contents",
     fields={
         "max_tokens": "generationConfig.maxOutputTokens",
@@ -35,5 +47,8 @@ GEMINI = Api(
     decode_prompt=decode_prompt,
     encode_reply=encode_reply,
     encode_stream=encode_stream,
-    streams_array=streams_array,
+    framings=FRAMINGS,
+    errors=google.ERRORS,
+    models=google.MODELS,
+    embeddings=google.EMBEDDINGS,
 )

@@ -17,7 +17,7 @@ from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice, Finish, Logprob, Usage
 from llmaccept.wire.shape import DETAIL, Count, Shape, json_text, parse_object
 from llmaccept.wire.sse import DONE
-from llmaccept.wire.vendors.google import check_error
+from llmaccept.wire.vendors.google import ERRORS
 
 _BLOCKED = (
     "SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII MODEL_ARMOR ESCALATION PUP_LIMITED_DISABLED "
@@ -255,7 +255,7 @@ class GeminiDecoder(Decoder):
         error = payload.get("error")
         code = error.get("code") if isinstance(error, dict) else None
         if next(iter(payload), "") == "error" and type(code) is int and 400 <= code <= 599:
-            check_error(code, payload, self.findings)
+            ERRORS.check_fields(code, payload, self.findings)
         else:
             self.findings.add(
                 rules.ERROR_IN_STREAM, "error", "the first key, with a code from 400 to 599", quote(payload)

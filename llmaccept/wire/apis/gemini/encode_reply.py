@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from llmaccept.wire.api import Split
 from llmaccept.wire.apis.gemini.conversation import encode_part
 from llmaccept.wire.fields import without
+from llmaccept.wire.framing import Event
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.parts import Reasoning, Text
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Logprob, Reply, Usage
 from llmaccept.wire.shape import given
-from llmaccept.wire.sse import Event
 
 _REASONS = {"stop": "STOP", "tool_calls": "STOP", "length": "MAX_TOKENS", "filter": "SAFETY"}
 

@@ -42,6 +42,12 @@ def encode_method(prompt: Prompt) -> str:
     return "streamGenerateContent?alt=sse" if prompt.stream else "generateContent"
 
 
+def set_in_path(path: str, setting: str, value: Any) -> str:
+    if setting == "model":
+        return re.sub(r"/models/.+:", model_path(value, "").removeprefix("/v1beta"), path)
+    return re.sub(r":\w+(?:\?alt=sse)?$", f":{encode_method(Prompt(stream=value))}", path)
+
+
 def encode_body(prompt: Prompt) -> Json:
     mode = next((mode for mode, choice in _MODES.items() if choice == prompt.tool_choice), None)
     config = given(
@@ -64,10 +70,6 @@ def encode_body(prompt: Prompt) -> Json:
         toolConfig=mode and {"functionCallingConfig": given(mode=mode, allowedFunctionNames=prompt.tool_names or None)},
         generationConfig=config or None,
     )
-
-
-def streams_array(request: Request) -> bool:
-    return "streamGenerateContent" in request.path and request.query("alt") != "sse"
 
 
 class _Camel(Struct, rename="camel"): ...

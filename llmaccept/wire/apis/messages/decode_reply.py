@@ -17,7 +17,7 @@ from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice, Finish, Usage
 from llmaccept.wire.shape import ABSENT, Unknown, given, json_text, parse_object
 from llmaccept.wire.sse import DONE
-from llmaccept.wire.vendors.anthropic import check_error
+from llmaccept.wire.vendors.anthropic import ERRORS
 
 
 class _Draft(Struct):
@@ -193,7 +193,7 @@ class MessagesDecoder(Decoder):
 
     def stream_error(self, name: bytes, payload: Json) -> None:
         if name == b"error" and isinstance(payload.get("error"), dict):
-            check_error(0, payload, self.findings)
+            ERRORS.check_fields(0, payload, self.findings)
         else:
             self.findings.add(
                 rules.ERROR_IN_STREAM, "event", 'an event named "error" with an error object', quote(payload)

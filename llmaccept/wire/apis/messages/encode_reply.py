@@ -5,11 +5,11 @@ from typing import Any
 
 from llmaccept.wire.api import Split
 from llmaccept.wire.apis.messages.conversation import encode_block
+from llmaccept.wire.framing import Event
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.parts import Call
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Reply, Usage
-from llmaccept.wire.sse import Event
 
 _REASONS = {"stop": "end_turn", "length": "max_tokens", "tool_calls": "tool_use", "filter": "refusal"}
 # For each kind of block: the field that streams, and its delta's type and field.

@@ -7,11 +7,11 @@ from itertools import count
 from llmaccept.wire.api import Split
 from llmaccept.wire.apis.responses.conversation import encode_output, encode_tool
 from llmaccept.wire.apis.responses.request import encode_format, encode_tool_choice
+from llmaccept.wire.framing import Event
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.parts import Text
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice, Logprob, Reply
-from llmaccept.wire.sse import Event
 from llmaccept.wire.vendors.choices.encode_reply import encode_logprob
 
 ID_PREFIX = "resp_"

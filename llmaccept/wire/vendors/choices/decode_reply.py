@@ -15,7 +15,7 @@ from llmaccept.wire.model.reply import Choice, Finish, Logprob, Usage
 from llmaccept.wire.rules import Rule
 from llmaccept.wire.shape import ABSENT, DETAIL, Count, Name, Shape
 from llmaccept.wire.sse import DONE
-from llmaccept.wire.vendors.openai import UnixSeconds, check_error
+from llmaccept.wire.vendors.openai import ERRORS, UnixSeconds
 
 E = TypeVar("E", bound="Envelope")
 
@@ -191,7 +191,7 @@ class ChunkDecoder(Decoder):
 
     def stream_error(self, name: bytes, payload: Json) -> None:
         if isinstance(payload.get("error"), dict) and isinstance(payload["error"].get("message"), str):
-            check_error(0, payload, self.findings)
+            ERRORS.check_fields(0, payload, self.findings)
         else:
             self.findings.add(rules.ERROR_IN_STREAM, "error", "an object with a message", quote(payload))
 

@@ -3,10 +3,11 @@
 import time
 from collections.abc import Iterator
 
+from llmaccept.wire.framing import Event
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice, Logprob, Reply, Usage
-from llmaccept.wire.sse import DONE, Event
+from llmaccept.wire.sse import DONE
 
 
 def encode_usage(usage: Usage | None) -> Json | None:
