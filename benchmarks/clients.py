@@ -32,8 +32,8 @@ async def gathered(urls: list[str], one: Callable[[str], Awaitable[list[int]]]) 
 
 
 async def with_llmaccept(urls: list[str]) -> Times:
-    from llmaccept.client.client import Client
     from llmaccept.client.endpoint import Endpoint
+    from llmaccept.client.timed import TimedTransport
     from llmaccept.load.driver import LoadProfile, drive, short_collections
     from llmaccept.wire.analyze import Analysis
     from llmaccept.wire.model.exchange import Request
@@ -46,7 +46,7 @@ async def with_llmaccept(urls: list[str]) -> Times:
 
     asked = [Request("POST", f"{url}/chat/completions", body=BODY) for url in urls]
     with short_collections():
-        async with Client(Endpoint("")) as client:
+        async with TimedTransport(Endpoint("")) as client:
             await drive(lambda request, _queued: client.send(request), asked, LoadProfile(len(urls)), take)
     return [times[request.path] for request in asked]
 

@@ -13,8 +13,8 @@ import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from llmaccept.client import sockets
-from llmaccept.client.client import Client
 from llmaccept.client.endpoint import Endpoint
+from llmaccept.client.timed import TimedTransport
 from llmaccept.load.figures import Distribution, intervals, timing_error
 from llmaccept.suite.scenario.experiments.lumps import held_back_ms
 from llmaccept.wire import rules
@@ -121,7 +121,7 @@ def test_percentiles_and_their_bounds():
 @linux_only
 def test_the_clients_own_delay_before_it_writes_is_taken_out(open_mock):
     async def send():
-        async with Client(Endpoint(open_mock)) as client:
+        async with TimedTransport(Endpoint(open_mock)) as client:
             asyncio.get_running_loop().call_soon(time.sleep, 2)
             return await client.send(Request("POST", "/v1/completions", body={"prompt": "Hi"}))
 
@@ -172,7 +172,7 @@ def test_without_kernel_stamps_it_stamps_on_arrival(open_mock, monkeypatch):
     monkeypatch.setattr(sockets, "KERNEL_STAMPS", False)
 
     async def send():
-        async with Client(Endpoint(f"{open_mock}/20/4")) as client:
+        async with TimedTransport(Endpoint(f"{open_mock}/20/4")) as client:
             return await client.send(Request("POST", "/v1/completions", body={"prompt": "Hi", "stream": True}))
 
     timing = analyze(asyncio.run(send())).timing

@@ -14,7 +14,8 @@ import msgspec
 from rich.console import Console
 from rich.table import Table
 
-from llmaccept.client.client import Client
+from llmaccept.client.timed import TimedTransport
+from llmaccept.client.transport import SendOptions
 from llmaccept.errors import CannotRun, suggestion
 from llmaccept.load.driver import LoadProfile, drive, short_collections
 from llmaccept.load.figures import timing_error
@@ -148,10 +149,13 @@ class _Measurement:
         profile = LoadProfile(in_flight, options.rate, options.poisson, options.duration)
         requests = takewhile(lambda _: not self.report.gave_up, requests)
         # Many endless streams at once would fill the memory long before each reached the usual limit.
-        most_bytes = min(self.server.endpoint.max_bytes, max(_LEAST_BYTES, _BYTES_A_TOKEN * options.max_tokens))
+        most_bytes = min(self.server.endpoint.limits.max_bytes, max(_LEAST_BYTES, _BYTES_A_TOKEN * options.max_tokens))
         task, loop = asyncio.current_task(), asyncio.get_running_loop()
         signal.signal(signal.SIGTERM, lambda *_: task and loop.call_soon_threadsafe(task.cancel))
-        async with Client(replace(self.server.endpoint, max_bytes=most_bytes), options.reuse_connections) as client:
+        async with TimedTransport(
+            replace(self.server.endpoint, limits=replace(self.server.endpoint.limits, max_bytes=most_bytes)),
+            options.reuse_connections,
+        ) as client:
             send = partial(self._send, client)
             with progress(count, "requests") as advance:
                 try:
@@ -163,8 +167,8 @@ class _Measurement:
                 except asyncio.CancelledError:
                     self.report.interrupted = True
 
-    async def _send(self, client: Client, request: Request, queued: int) -> Exchange:
-        exchange, now = await client.send(request, queued=queued), monotonic()
+    async def _send(self, client: TimedTransport, request: Request, queued: int) -> Exchange:
+        exchange, now = await client.send(request, SendOptions(queued=queued)), monotonic()
         self.report.seconds = now - self.started if self.started else 0.0
         if exchange.ending == "complete":
             self.last_answer, self.unanswered = now, 0

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from llmaccept.client.client import Client
+from llmaccept.client.timed import TimedTransport
 from llmaccept.errors import CannotRun
 from llmaccept.load.driver import LoadProfile, drive
 from llmaccept.load.figures import FIGURES
@@ -57,7 +57,7 @@ def main(
         print(json.dumps(line, ensure_ascii=False), flush=True)
 
     async def replay() -> None:
-        async with Client(server.endpoint) as client:
+        async with TimedTransport(server.endpoint) as client:
             profile = LoadProfile(concurrency, rate=1 / stagger_s if stagger_s else None)
             await drive(lambda each, _queued: client.send(each), requests, profile, take, route=Route(api, "generate"))
 

@@ -5,32 +5,35 @@ import threading
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
-from llmaccept.client.client import Client
 from llmaccept.client.endpoint import Endpoint
+from llmaccept.client.timed import TimedTransport
+from llmaccept.client.transport import Transport
 
 T = TypeVar("T")
 
 
 class BackgroundClient:
+    """Runs a coroutine on the shared transport, and waits for it."""
+
     def __init__(self, endpoint: Endpoint) -> None:
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
 
-        async def open_client() -> Client:
-            return Client(endpoint)
+        async def open_transport() -> TimedTransport:
+            return TimedTransport(endpoint)
 
-        self._client = asyncio.run_coroutine_threadsafe(open_client(), self._loop).result()
+        self._transport = asyncio.run_coroutine_threadsafe(open_transport(), self._loop).result()
 
-    def run(self, work: Callable[[Client], Coroutine[Any, Any, T]]) -> T:
-        future = asyncio.run_coroutine_threadsafe(work(self._client), self._loop)
+    def run(self, work: Callable[[Transport], Coroutine[Any, Any, T]]) -> T:
+        future = asyncio.run_coroutine_threadsafe(work(self._transport), self._loop)
         try:
             return future.result()
         finally:
             future.cancel()  # for Ctrl-C
 
     def close(self) -> None:
-        self.run(Client.close)
+        self.run(lambda _: self._transport.close())
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
+from llmaccept.client.limits import Limits
 from llmaccept.errors import CannotRun
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -11,11 +12,11 @@ _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 @dataclass(frozen=True)
 class Endpoint:
+    """A server's address, and the way to it."""
+
     url: str  # without credentials, a query or a closing slash
     query: dict[str, str] = field(default_factory=dict)
-    timeout: float = 300.0
-    idle_timeout: float = 60.0
-    max_bytes: int = 64 << 20
+    limits: Limits = field(default_factory=Limits)
     ca_file: str | None = None
     proxy: str | None = None
 

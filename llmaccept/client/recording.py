@@ -2,32 +2,30 @@
 
 import asyncio
 import sys
+from collections.abc import Callable
 from functools import partial
 from time import monotonic_ns
 
 import aiohttp
 
-from llmaccept.client.endpoint import Endpoint
+from llmaccept.client.limits import Limits
 from llmaccept.client.sockets import Setup, StampedSocket
 from llmaccept.client.stalls import StallMonitor
+from llmaccept.client.transport import Leave, SendOptions
 from llmaccept.wire.model.exchange import Clock, Ending, Stamps
 
-MAX_READS = 1_000_000
 _LEAST_DOUBT_NS = 1_000_000
 _GRACE_SECONDS, _GRACES = 0.25, 4
 
 
 class Recording:
+    """What is known of one exchange so far."""
+
     def __init__(
-        self,
-        endpoint: Endpoint,
-        queued: int,
-        deadline: asyncio.Timeout,
-        leave_after: float | None,
-        stall_monitor: StallMonitor,
+        self, limits: Limits, options: SendOptions, deadline: asyncio.Timeout, stall_monitor: StallMonitor
     ) -> None:
         self._began = monotonic_ns()
-        self.started = self._began - queued
+        self.started = self._began - options.queued
         self.socket: StampedSocket | None = None
         self.connected: int | None = None
         self.chunks: list[bytes] = []
@@ -35,11 +33,11 @@ class Recording:
         self.size = 0
         self.ending: Ending = "complete"
         self.error = ""
-        self._endpoint = endpoint
+        self._limits = limits
         self._deadline = deadline
-        self._leave_after = leave_after
+        self._leave_after = options.leave_after
         self._stall_monitor = stall_monitor
-        self._queued = queued
+        self._queued = options.queued
         self._setup = Setup()
         self._start_doubt = 0
         self._headers: int | None = None
@@ -94,19 +92,25 @@ class Recording:
         if self.socket:
             self.socket.release()
 
-    async def read_body(self, response: aiohttp.ClientResponse, leave_at_first_read: bool) -> None:
+    async def read_body(self, response: aiohttp.ClientResponse, hand_on: Callable[[bytes], None] | None) -> None:
         content, socket = response.content, self.socket
         if socket:
             socket.on_close = lambda: self._closed(content)
         inflates = "content-encoding" in response.headers
-        if socket and sys.platform != "win32" and not inflates and not leave_at_first_read and not content.is_eof():
+        if socket and sys.platform != "win32" and not inflates and not hand_on and not content.is_eof():
             # Waking this task for every event would cost more than all else together. So the socket collects each
             # read just before it makes the next.
             socket.before_read = partial(self._collect, content, socket)
             await content.wait_eof()
-        while self.ending == "complete" and (data := await content.readany()):
-            self._keep(data, self.arrived())
-            if leave_at_first_read and not content.at_eof():
+        try:
+            if hand_on:
+                hand_on(b"")
+            while self.ending == "complete" and (data := await content.readany()):
+                self._keep(data, self.arrived())
+                if hand_on:
+                    hand_on(data)
+        except Leave:
+            if not content.at_eof():
                 self.end("left")
 
     def _collect(self, content: aiohttp.StreamReader, socket: StampedSocket) -> None:
@@ -117,8 +121,8 @@ class Recording:
         self.chunks.append(data)
         self.size += len(data)
         self.reads.append((arrived, self.size))
-        if self.size > self._endpoint.max_bytes or len(self.reads) > MAX_READS:
-            self._stop("too-large", f"more than {self._endpoint.max_bytes >> 20} MB or {MAX_READS:,} reads")
+        if error := self._limits.too_large(self.size, len(self.reads)):
+            self._stop("too-large", error)
 
     def _closed(self, content: aiohttp.StreamReader) -> None:
         """aiohttp closes the connection on a malformed chunk without waking the reader."""
@@ -141,13 +145,13 @@ class Recording:
 
     def _check_time(self) -> None:
         """One timer for all limits, set again when it fires, so that a read costs no timer."""
-        now, endpoint, socket = monotonic_ns(), self._endpoint, self.socket
+        now, limits, socket = monotonic_ns(), self._limits, self.socket
         last_read = self.started + self.reads[-1][0] if self.reads else 0
         last_write = socket.writes[-1].after if socket and socket.writes else 0
         heard = max(self._began, last_read, last_write, socket.arrived if socket else 0)
         age, silence = (now - self._began) / 1e9, (now - heard) / 1e9
-        leave_in = endpoint.timeout if self._leave_after is None else self._leave_after - age
-        wait = min(leave_in, endpoint.timeout - age, endpoint.idle_timeout - silence)
+        leave_in = limits.timeout if self._leave_after is None else self._leave_after - age
+        wait = min(leave_in, limits.timeout - age, limits.idle_timeout - silence)
         if leave_in <= 0:
             self._stop("left")
         elif wait > 0:
@@ -158,7 +162,5 @@ class Recording:
         ):
             self._graces -= 1  # this process has just woken, and the answer may be waiting unread
             self._timer = asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._check_time)
-        elif age >= endpoint.timeout:
-            self._stop("timeout", f"no end within the timeout of {endpoint.timeout:g} s")
         else:
-            self._stop("timeout", f"silence for the idle timeout of {endpoint.idle_timeout:g} s")
+            self._stop("timeout", limits.too_slow(age, silence))

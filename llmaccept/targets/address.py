@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from requests.utils import get_environ_proxies, select_proxy
 
 from llmaccept.client.endpoint import Endpoint
+from llmaccept.client.limits import Limits
 from llmaccept.errors import CannotRun
 from llmaccept.targets.file import Target, expanded
 
@@ -49,8 +50,8 @@ def endpoint_of(target: Target, address: Address, path: str) -> Endpoint:
     if proxy and "://" not in proxy:
         proxy = f"http://{proxy}"
     query = address.query | {name: expanded(value) for name, value in target.query.items()}
-    url, timeouts = address.origin + path, (target.timeout, target.idle_timeout)
-    return Endpoint(url, query, *timeouts, ca_file=target.ca_file, proxy=proxy or None)
+    limits = Limits(target.timeout, target.idle_timeout)
+    return Endpoint(address.origin + path, query, limits, ca_file=target.ca_file, proxy=proxy or None)
 
 
 def _is_loopback(host: str) -> bool:

@@ -23,7 +23,7 @@ def curl(server: Server, request: Request, masked: Request, exchange_file: str) 
         return " \\\n  ".join(parts)
     if len(body) > _LONGEST_BODY:
         return f"jq -rc .request.body {exchange_file} | " + " \\\n  ".join([*parts, "--data-binary @-"])
-    return " \\\n  ".join([*parts, f"--data-raw {shlex.quote(printable(body.decode()))}"])
+    return " \\\n  ".join([*parts, f"--data-raw {shlex.quote(printable(body.decode(errors='replace')))}"])
 
 
 def _word(server: Server, text: str) -> str:

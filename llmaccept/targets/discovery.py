@@ -47,7 +47,7 @@ def discover(server: Server, first_api_only: bool = False) -> None:
 
 
 def _list_models(server: Server, api: Api) -> Analysis:
-    return call(server, server.addressed(api, Request("GET", f"{api.base}/models")), waits=0)
+    return call(server, server.addressed(api, Request("GET", f"{api.base}/models")), waits=False)
 
 
 def _wait_until_ready(server: Server) -> Analysis:

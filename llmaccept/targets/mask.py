@@ -93,7 +93,7 @@ class Mask:
         body, sent = request.body, request.encoded_body() or b""
         if (masked := self.data(sent)) != sent:
             text = masked.decode(errors="replace")
-            body = text if isinstance(body, str) else parse_object(text) or text
+            body = masked if isinstance(body, bytes) else text if isinstance(body, str) else parse_object(text) or text
         headers = {name: self._header(name, value) for name, value in request.headers.items()}
         answered = [(self.text(name), self._header(name, value)) for name, value in response.headers]
         return Exchange(

@@ -80,7 +80,7 @@ class Api:
 
     def decode_request(self, request: Request, errors: Findings) -> Prompt:
         """Never raises. It reports what the vendor would refuse, and decodes the rest."""
-        body = parse_object(request.body) if isinstance(request.body, str) else request.body
+        body = parse_object(request.body) if isinstance(request.body, str | bytes) else request.body
         if not isinstance(body, dict):
             errors.add(rules.SHAPE_FIELD, "request body", "a JSON object", quote(request.body))
             body = {}

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from llmaccept.client.background import BackgroundClient
+from llmaccept.client.transport import SendOptions
 from llmaccept.suite.scenario.sender import COSTLY_ENDINGS
 from llmaccept.targets.probes import simplest_prompt
 from llmaccept.targets.server import Server
@@ -30,17 +31,17 @@ class Liveness:
         """After a scenario that hung, see whether the simplest request hangs too."""
         if not any(analysis.exchange.ending in COSTLY_ENDINGS for analysis in analyses):
             return
-        server, endpoint = self._server, self._server.endpoint
+        server, limits = self._server, self._server.endpoint.limits
         request = server.generation(api, simplest_prompt(server, stream=stream))
-        hasty = replace(endpoint, timeout=min(endpoint.timeout, max(_CONTROL_SECONDS, endpoint.idle_timeout / 3)))
-        control = self._client.run(lambda client: client.send(request, endpoint=hasty))
+        hasty = replace(limits, timeout=min(limits.timeout, max(_CONTROL_SECONDS, limits.idle_timeout / 3)))
+        control = self._client.run(lambda transport: transport.send(request, SendOptions(limits=hasty)))
         server.probe_requests += 1
         if control.ending in COSTLY_ENDINGS and not self._turned_away_at_once(control):
             self._dead[api.name, stream] = control.error
 
     def _turned_away_at_once(self, control: Exchange) -> bool:
         """Trying again then costs no time, and a server that restarts may come back."""
-        endpoint = self._server.endpoint
-        at_once = min(_AT_ONCE_SECONDS, endpoint.timeout, endpoint.idle_timeout)
+        limits = self._server.endpoint.limits
+        at_once = min(_AT_ONCE_SECONDS, limits.timeout, limits.idle_timeout)
         nanoseconds = control.timing.ended if control.timing else None
         return control.ending == "unreachable" and (nanoseconds or 0) / 1e9 < at_once

@@ -105,7 +105,7 @@ def is_built_in(step: Any) -> bool:
 def _count(result: Result, talk: Conversation) -> None:
     usages = [analysis.reply.usage for analysis in talk.analyses if analysis.reply.usage and analysis.reply.choices]
     result.requests, result.waits = len(talk.analyses) + len(talk.waited_out), len(talk.waited_out)
-    result.tokens = sum(max(0, usage.input) + max(0, usage.output) for usage in usages)
+    result.tokens = sum(usage.total for usage in usages)
     result.capabilities, result.latency = sorted(talk.capabilities), talk.latency
     result.exercised = dict(sorted(_exercised(talk)))  # True sorts last, and so stays
     result.clock = talk.analyses[0].timing.clock if talk.analyses else ""

@@ -18,7 +18,7 @@ def show_transcript(case: Case, talk: Conversation) -> None:
 
 def _lines(analysis: Analysis) -> list[str]:
     request, reply = analysis.exchange.request, analysis.reply
-    body = (request.encoded_body() or b"").decode()
+    body = (request.encoded_body() or b"").decode(errors="replace")
     lines = [f"> {request.method} {request.path}", f"> {shorten(body, _LONGEST)}"]
     lines.append(f"< {analysis.status or analysis.exchange.error} in {analysis.timing.total_ms or 0:,.0f} ms")
     for choice in reply.choices:

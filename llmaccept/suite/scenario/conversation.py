@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from llmaccept import filler
+from llmaccept.client.transport import DEFAULT_OPTIONS, SendOptions
 from llmaccept.errors import CannotRun
 from llmaccept.load.driver import LoadProfile
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Missing, NotApplicable, Stop, Unreadable
@@ -178,11 +179,13 @@ class Conversation:
         self.focus, self.profile, self._turns, self.marks = self.latest[0], profile or LoadProfile(), None, []
         return self.latest
 
-    def exchange(self, requests: list[Request], profile: LoadProfile | None = None, **leaving: Any) -> list[Analysis]:
+    def exchange(
+        self, requests: list[Request], profile: LoadProfile | None = None, options: SendOptions = DEFAULT_OPTIONS
+    ) -> list[Analysis]:
         for request in requests:
             self.server.mask.add_credentials(request)
         analyses = self._sender.send(
-            requests, profile or LoadProfile(), self.waited_out if self.patient else None, **leaving
+            requests, profile or LoadProfile(), self.waited_out if self.patient else None, options
         )
         self.analyses += analyses
         self.meant_to_be_cut.update(map(id, analyses if self.limit_includes_reasoning else ()))

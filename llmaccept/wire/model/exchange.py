@@ -5,7 +5,7 @@ from typing import Any, Literal
 from urllib.parse import parse_qs
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct
 
 FORMAT = 1
 Json = dict[str, Any]
@@ -18,7 +18,7 @@ class Request(Struct):
     method: str
     path: str
     headers: dict[str, str] = {}
-    body: Any = None  # a JSON value, or a string that is sent as it stands
+    body: Any = None  # a JSON value, or text or bytes that are sent as they stand
 
     def header(self, name: str) -> str | None:
         return next((value for key, value in self.headers.items() if key.lower() == name), None)
@@ -27,8 +27,8 @@ class Request(Struct):
         return parse_qs(self.path.partition("?")[2]).get(name, [None])[0]
 
     def encoded_body(self) -> bytes | None:
-        if self.body is None:
-            return None
+        if self.body is None or isinstance(self.body, bytes):
+            return self.body
         return self.body.encode() if isinstance(self.body, str) else msgspec.json.encode(self.body)
 
 
@@ -68,6 +68,14 @@ class Exchange(Struct):
     error: str = ""  # why it did not complete
 
 
+class _SavedRequest(Struct, omit_defaults=True):
+    method: str
+    path: str
+    headers: dict[str, str] | None = None
+    body: Any = UNSET
+    body_base64: str | None = None  # the exact bytes, where they are not UTF-8
+
+
 class _SavedResponse(Struct, omit_defaults=True):
     status: int
     headers: list[tuple[str, str]] | dict[str, str]
@@ -79,7 +87,7 @@ class SavedExchange(Struct, omit_defaults=True, kw_only=True):
     """The file format."""
 
     format: int | None = None
-    request: Request
+    request: _SavedRequest
     response: _SavedResponse
     timing: Stamps | None = None
     ending: Ending = "complete"
@@ -90,22 +98,30 @@ class SavedExchange(Struct, omit_defaults=True, kw_only=True):
             raise ValueError(f"format {self.format} needs a later llmaccept")
 
     def opened(self) -> Exchange:
-        saved = self.response
+        sent, saved = self.request, self.response
+        request = Request(sent.method, sent.path, sent.headers or {}, None if sent.body is UNSET else sent.body)
+        if sent.body_base64 is not None:
+            request.body = base64.b64decode(sent.body_base64)
         body = saved.body.encode() if saved.body_base64 is None else base64.b64decode(saved.body_base64)
         headers = list(saved.headers.items()) if isinstance(saved.headers, dict) else saved.headers
-        return Exchange(self.request, Response(saved.status, headers, body), self.timing, self.ending, self.error)
+        return Exchange(request, Response(saved.status, headers, body), self.timing, self.ending, self.error)
 
 
 def encode_exchange(exchange: Exchange) -> bytes:
-    response = exchange.response
-    text = response.body.decode(errors="replace")
-    exact = None if text.encode() == response.body else base64.b64encode(response.body).decode()
+    request, response = exchange.request, exchange.response
+    body, exact = _as_text(request.body) if isinstance(request.body, bytes) else (request.body, None)
     saved = SavedExchange(
         format=FORMAT,
-        request=exchange.request,
-        response=_SavedResponse(response.status, response.headers, text, exact),
+        request=_SavedRequest(request.method, request.path, request.headers, body, exact),
+        response=_SavedResponse(response.status, response.headers, *_as_text(response.body)),
         timing=exchange.timing,
         ending=exchange.ending,
         error=exchange.error,
     )
     return msgspec.json.encode(saved)
+
+
+def _as_text(data: bytes) -> tuple[str, str | None]:
+    """The text, and the bytes in base64 if it does not hold them exactly."""
+    text = data.decode(errors="replace")
+    return text, None if text.encode() == data else base64.b64encode(data).decode()

@@ -54,6 +54,11 @@ class Usage(Struct):
     cached: int = 0
     reasoning: int = 0
 
+    @property
+    def total(self) -> int:
+        """Of the counts that the server gave."""
+        return max(0, self.input) + max(0, self.output)
+
 
 class Reply(Struct):
     id: str = ""

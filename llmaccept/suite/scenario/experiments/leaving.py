@@ -1,5 +1,6 @@
 """Whether a client that leaves frees the server."""
 
+from llmaccept.client.transport import SendOptions, leave_at_first_read
 from llmaccept.load.driver import LoadProfile
 from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.suite.scenario.experiments.flow import LONG, SHORT, duration
@@ -58,8 +59,11 @@ def check_served_after_leaving(talk: Conversation, clients: int) -> None:
 def _leave(talk: Conversation, clients: int, idle: float) -> bool:
     """Returns whether any client left when it meant to. One that lagged may have left an answer that was over."""
     requests = [talk.request([Turn("user", f"{n}. {_LONG_QUESTION}")], max_tokens=LONG) for n in range(clients)]
-    leaving = {"leave_at_first_read": True} if talk.prompt.stream else {"leave_after": max(0.03, 2 * idle / 1000)}
-    analyses = talk.exchange(requests, LoadProfile(clients), **leaving)
+    if talk.prompt.stream:
+        leaving = SendOptions(listener=leave_at_first_read)
+    else:
+        leaving = SendOptions(leave_after=max(0.03, 2 * idle / 1000))
+    analyses = talk.exchange(requests, LoadProfile(clients), leaving)
     prompt = [analysis for analysis in analyses if _stalled_ms(analysis) < _PROMPTLY_MS]
     left = [analysis for analysis in prompt if analysis.exchange.ending == "left"]
     if not left and len(prompt) == len(analyses):

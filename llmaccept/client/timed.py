@@ -1,8 +1,9 @@
-"""The one client for all model traffic. It only records: it never parses, retries or raises for a server's failure."""
+"""The transport for all that is timed, on aiohttp."""
 
 import asyncio
 import errno
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
@@ -15,6 +16,7 @@ from llmaccept.client.failures import describe_failure
 from llmaccept.client.recording import Recording
 from llmaccept.client.sockets import StampedSocket, tls_context, wall_offset
 from llmaccept.client.stalls import StallMonitor
+from llmaccept.client.transport import DEFAULT_OPTIONS, HEADERS, SendOptions, Transport
 from llmaccept.descriptors import raise_descriptor_limit
 from llmaccept.wire.model.exchange import Ending, Exchange, Request, Response
 
@@ -47,7 +49,7 @@ class _Connector(aiohttp.TCPConnector):
         return connection
 
 
-class Client:
+class TimedTransport(Transport):
     """Each request opens its own connection unless `reuse` is set, so that figures compare."""
 
     def __init__(self, endpoint: Endpoint, reuse: bool = False) -> None:
@@ -56,7 +58,7 @@ class Client:
         self._stall_monitor = StallMonitor()
         self._session = aiohttp.ClientSession(
             connector=_Connector(endpoint, reuse),
-            headers={"accept-encoding": "identity", "user-agent": "llmaccept"},
+            headers=HEADERS,
             skip_auto_headers=("content-type",),
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(total=None),
@@ -74,20 +76,11 @@ class Client:
     async def close(self) -> None:
         await self._session.close()
 
-    async def send(
-        self,
-        request: Request,
-        *,
-        queued: int = 0,
-        leave_after: float | None = None,
-        leave_at_first_read: bool = False,
-        endpoint: Endpoint | None = None,
-    ) -> Exchange:
-        """`queued` is the nanoseconds that the server has made it wait already. `endpoint` may have other timeouts."""
-        endpoint, body, offset = endpoint or self.endpoint, request.encoded_body(), wall_offset()
-        address, response = endpoint.address(request.path), Response()
+    async def send(self, request: Request, options: SendOptions = DEFAULT_OPTIONS) -> Exchange:
+        body, offset = request.encoded_body(), wall_offset()
+        address, response = self.endpoint.address(request.path), Response()
         deadline = asyncio.timeout(None)
-        recording = Recording(endpoint, queued, deadline, leave_after, self._stall_monitor)
+        recording = Recording(options.limits or self.endpoint.limits, options, deadline, self._stall_monitor)
         token = _recording.set(recording)
         with self._stall_monitor:
             try:
@@ -100,7 +93,7 @@ class Client:
                     recording.take_headers()
                     response.status = answer.status
                     response.headers = [(k.decode("latin-1"), v.decode("latin-1")) for k, v in answer.raw_headers]
-                    await recording.read_body(answer, leave_at_first_read)
+                    await recording.read_body(answer, options.listener and partial(options.listener, response))
             except (aiohttp.ClientError, HttpProcessingError, OSError, RuntimeError) as error:
                 recording.end(*_classify(error, recording))
             finally:
