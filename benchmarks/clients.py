@@ -34,7 +34,8 @@ async def gathered(urls: list[str], one: Callable[[str], Awaitable[list[int]]]) 
 async def with_llmaccept(urls: list[str]) -> Times:
     from llmaccept.client.endpoint import Endpoint
     from llmaccept.client.timed import TimedTransport
-    from llmaccept.load.driver import LoadProfile, drive, short_collections
+    from llmaccept.load.driver import drive, short_collections
+    from llmaccept.load.profile import LoadProfile
     from llmaccept.wire.analyze import Analysis
     from llmaccept.wire.model.exchange import Request
 

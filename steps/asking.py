@@ -1,9 +1,7 @@
 """Asking."""
 
 from llmaccept.api import Conversation, Duration, Turn, step
-from llmaccept.load.driver import LoadProfile
-
-_MOST_IN_FLIGHT = 256
+from llmaccept.load.profile import DEFAULT_IN_FLIGHT, LoadProfile
 
 
 @step("I ask {text}")
@@ -52,4 +50,4 @@ def users_ask(talk: Conversation, users: int, text: str, times: int = 1) -> None
 @step("I ask {text} {rate} time[s] (a|per) second for {duration}")
 def ask_at_rate(talk: Conversation, text: str, rate: float, duration: Duration) -> None:
     """When I ask "Tell me a story" 20 times a second for 500 ms"""
-    talk.ask(text, round(rate * duration / 1000), LoadProfile(_MOST_IN_FLIGHT, rate))
+    talk.ask(text, round(rate * duration / 1000), LoadProfile(DEFAULT_IN_FLIGHT, rate))

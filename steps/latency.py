@@ -2,16 +2,10 @@
 
 from llmaccept.api import Conversation, Duration, step
 from llmaccept.errors import CannotRun
-from llmaccept.load.budget import Budget, Side
+from llmaccept.load.budget import ERROR_SHARE, Budget, Side
 from llmaccept.suite.language.arguments import Percentile
-from llmaccept.suite.scenario.budgets import (
-    ERROR_SHARE,
-    FigureName,
-    Named,
-    check_error_share,
-    check_figure,
-    named_budget,
-)
+from llmaccept.suite.language.budget_names import FigureName, Named, named_budget
+from llmaccept.suite.scenario.budgets import check_error_share, check_figure
 
 
 @step("the [{percent} ]{figure} (is|are) {side} {limit}", alone=True)
@@ -26,13 +20,13 @@ def within_time(
     """
     if figure == "tokens_per_second":
         raise CannotRun("Tokens per second are a plain number.")
-    check_figure(talk, figure, percent, Budget(side, limit))
+    check_figure(talk, figure, Budget(figure, side, limit, percent))
 
 
 @step("the [{percent} ]tokens (per|a) second (is|are) {side} {limit}", alone=True)
 def within_speed(talk: Conversation, side: Side, limit: float, percent: Percentile | None = None) -> None:
     """Then the median tokens per second are at least 20"""
-    check_figure(talk, "tokens_per_second", percent, Budget(side, limit))
+    check_figure(talk, "tokens_per_second", Budget("tokens_per_second", side, limit, percent))
 
 
 @step("the [{percent} ]{figure} (is|are) within the budget {budget}", alone=True)
@@ -40,7 +34,7 @@ def within_budget(talk: Conversation, figure: FigureName, budget: Named, percent
     """Then the 95th percentile time to first token is within the budget "first token"
     # The target sets it. If it does not, the figure is measured and reported.
     """
-    check_figure(talk, figure, percent, named_budget(talk.server.target, figure, budget))
+    check_figure(talk, figure, named_budget(talk.server.target, figure, budget, percent))
 
 
 @step("the share of errors is {side} {percent}[ ]%", alone=True)
@@ -48,7 +42,7 @@ def error_share(talk: Conversation, side: Side, percent: float) -> None:
     """Then the share of errors is under 1%
     # Without such a step, any error fails the scenario.
     """
-    check_error_share(talk, Budget(side, percent))
+    check_error_share(talk, Budget(ERROR_SHARE, side, percent))
 
 
 @step("the share of errors is within the budget {budget}", alone=True)

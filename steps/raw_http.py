@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from llmaccept.api import Conversation, Prompt, Skip, Value, expect, quote, step
 from llmaccept.client.endpoint import check_header
 from llmaccept.errors import CannotRun
-from llmaccept.load.driver import LoadProfile
+from llmaccept.load.profile import LoadProfile
 from llmaccept.quantities import Bound, within
 from llmaccept.suite.language.patterns import Pattern
 from llmaccept.suite.scenario.experiments import limits

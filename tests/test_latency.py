@@ -15,7 +15,8 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from llmaccept.client import sockets
 from llmaccept.client.endpoint import Endpoint
 from llmaccept.client.timed import TimedTransport
-from llmaccept.load.figures import Distribution, intervals, timing_error
+from llmaccept.load.distribution import Distribution
+from llmaccept.load.figures import intervals, load_error
 from llmaccept.suite.scenario.experiments.lumps import held_back_ms
 from llmaccept.wire import rules
 from llmaccept.wire.analyze import analyze
@@ -86,7 +87,7 @@ def test_tokens_are_counted_in_order_of_preference(case, counted):
 
 
 def test_a_timed_request_with_no_token_is_an_error():
-    assert timing_error(analyze(timed(sample(says={"text": ""}, usage=Usage(9, 1))))) == "the reply holds no token"
+    assert load_error(analyze(timed(sample(says={"text": ""}, usage=Usage(9, 1))))) == "the reply holds no token"
 
 
 def test_only_a_stall_that_merged_reads_casts_doubt_on_kernel_stamps():

@@ -8,8 +8,9 @@ from typing import Any
 
 from llmaccept.client.timed import TimedTransport
 from llmaccept.errors import CannotRun
-from llmaccept.load.driver import LoadProfile, drive
+from llmaccept.load.driver import drive
 from llmaccept.load.figures import FIGURES
+from llmaccept.load.profile import LoadProfile
 from llmaccept.quantities import Seconds
 from llmaccept.report.folder import Folder
 from llmaccept.targets.file import Target

@@ -6,23 +6,15 @@ import random
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from time import monotonic_ns
 
+from llmaccept.load.profile import LoadProfile
 from llmaccept.wire.analyze import Analysis, analyze_in_slices
 from llmaccept.wire.apis import Route
 from llmaccept.wire.model.exchange import Exchange, Request
 from llmaccept.wire.timing import Tokenizer
 
 Send = Callable[[Request, int], Awaitable[Exchange]]  # takes a request, and the nanoseconds that it waited for its turn
-
-
-@dataclass(frozen=True)
-class LoadProfile:
-    concurrency: int = 1  # the users; at a fixed rate, the most requests in flight
-    rate: float | None = None
-    poisson: bool = False
-    duration: float | None = None  # after which no request starts
 
 
 async def drive(

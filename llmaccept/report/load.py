@@ -1,61 +1,45 @@
 """What `llmaccept load` reports."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from llmaccept.load.budget import Budget
-from llmaccept.load.figures import FIGURES, Tally
-from llmaccept.quantities import counted
+from llmaccept.load.figures import FIGURES
+from llmaccept.load.measure import LoadResult
+from llmaccept.load.tally import Tally
+from llmaccept.quantities import counted, rounded
 from llmaccept.report import plots
 from llmaccept.targets.mask import Mask
-from llmaccept.wire.analyze import Analysis
 
 PERCENTILES = (50, 95, 99)
-_BUDGETED = 95  # the percentile that a budget holds for
 _BUDGET_VERDICTS = {True: "Within", False: "Beyond", None: "Not judged against"}
 _PLOTTED = ("ttft_ms", "tpot_ms", "gap_ms", "total_ms")
 
 
 @dataclass
 class LoadReport:
+    """A load test's result, as JSON, as a table and in sentences."""
+
     HEADINGS: ClassVar = ("Figure", "p50", "p95", "p99", "max", "Values")
 
     target: str
     apis: list[str]
     mask: Mask
-    budgets: dict[str, float]
-    tally: Tally = field(default_factory=Tally)
-    good: int = 0  # requests without an error and within every budget
-    seconds: float = 0.0
-    interrupted: bool = False
-    gave_up: bool = False
+    result: LoadResult
 
     @property
-    def clean(self) -> bool:
-        failed = self.tally.errors or self.tally.client_errors or self.interrupted
-        return bool(self.tally.requests) and not failed and all(self.within_budget(name) for name in self.budgets)
+    def tally(self) -> Tally:
+        return self.result.tally
 
-    def within_budget(self, name: str) -> bool | None:
-        """None if it cannot be judged."""
-        values = self.tally.figures[name]
-        return Budget("at most", self.budgets[name]).judge(values.bounds(_BUDGETED)) if values.size else None
-
-    def _budget_line(self, name: str) -> str:
-        values, within = self.tally.figures[name], self.within_budget(name)
-        opening = f"{_BUDGET_VERDICTS[within]} the budget of {self.budgets[name]:,g} ms: the p95 {FIGURES[name].title}"
+    def _budget_line(self, budget: Budget) -> str:
+        values, within = self.tally.figures[budget.figure], self.result.within(budget)
+        opening = f"{_BUDGET_VERDICTS[within]} the budget of {budget.limit}: the {budget.subject}"
         if not values.size:
             return f"{opening} has no value."
-        if within is None:
-            return f"{opening} lies between {' and '.join(map(plots.rounded, values.bounds(_BUDGETED)))} ms."
-        return f"{opening} is {plots.rounded(values.percentile(_BUDGETED) or 0)} ms."
-
-    def add(self, analysis: Analysis, error: str | None) -> None:
-        self.tally.add(analysis, error)
-        within = all((getattr(analysis.timing, name) or 0) <= most for name, most in self.budgets.items())
-        self.good += within and not error
+        return f"{opening} {'lies' if within is None else 'is'} {budget.measured(values)}."
 
     def per_second(self, count: int) -> float:
-        return round(count / self.seconds, 3) if self.seconds else 0.0
+        return round(count / self.result.seconds, 3) if self.result.seconds else 0.0
 
     def uncertain(self) -> list[str]:
         figures = self.tally.figures.items()
@@ -69,14 +53,14 @@ class LoadReport:
             "requests": tally.requests,
             "errors": tally.errors,
             "client_errors": tally.client_errors,
-            "interrupted": self.interrupted,
-            "gave_up": self.gave_up,
-            "seconds": round(self.seconds, 3),
+            "interrupted": self.result.interrupted,
+            "gave_up": self.result.gave_up,
+            "seconds": round(self.result.seconds, 3),
             "input_tokens": tally.input_tokens,
             "output_tokens": tally.output_tokens,
             "requests_per_second": self.per_second(tally.requests - tally.errors - tally.client_errors),
             "output_tokens_per_second": self.per_second(tally.output_tokens),
-            "goodput_per_second": self.per_second(self.good),
+            "goodput_per_second": self.per_second(self.result.good),
             **{
                 name: {
                     **{f"p{p}": values.percentile(p) for p in PERCENTILES},
@@ -85,7 +69,9 @@ class LoadReport:
                 }
                 for name, values in tally.figures.items()
             },
-            "budgets": {name: {"ms": ms, "within": self.within_budget(name)} for name, ms in self.budgets.items()},
+            "budgets": {
+                each.figure: {"ms": each.amount, "within": self.result.within(each)} for each in self.result.budgets
+            },
             "clock": tally.clock or None,
             "spoiled_by_client_lag": self.uncertain(),
             "token_methods": dict(tally.token_methods),
@@ -100,7 +86,7 @@ class LoadReport:
         return [
             [
                 f"{FIGURES[name].title.capitalize()}{', ms' if FIGURES[name].unit == 'ms' else ''}",
-                *(plots.rounded(values.percentile(p) or 0) + "*" * values.uncertain(p) for p in (*PERCENTILES, 100)),
+                *(rounded(values.percentile(p) or 0) + "*" * values.uncertain(p) for p in (*PERCENTILES, 100)),
                 f"{values.size:,}",
             ]
             for name, values in self.tally.figures.items()
@@ -111,9 +97,9 @@ class LoadReport:
         tally, facts = self.tally, self.as_json()
         methods = " and ".join(tally.token_methods) or "nothing"
         lines = [
-            *map(self._budget_line, self.budgets),
-            f"{counted(tally.requests, 'request')} on {', '.join(self.apis)} in {self.seconds:.1f} s, with "
-            f"{counted(tally.errors, 'error')}.{' Interrupted.' if self.interrupted else ''}",
+            *map(self._budget_line, self.result.budgets),
+            f"{counted(tally.requests, 'request')} on {', '.join(self.apis)} in {self.result.seconds:.1f} s, with "
+            f"{counted(tally.errors, 'error')}.{' Interrupted.' if self.result.interrupted else ''}",
             f"{facts['requests_per_second']:,.2f} requests and {facts['output_tokens_per_second']:,.0f} output tokens "
             f"a second. Goodput: {facts['goodput_per_second']:,.2f} requests a second.",
             f"Tokens counted from {methods}. Timed by the {tally.clock or 'arrival'} clock.",
@@ -122,7 +108,7 @@ class LoadReport:
                 for cause in facts["error_causes"][:10]
             ),
         ]
-        if self.gave_up:
+        if self.result.gave_up:
             lines.append("It stopped early: the server had finished no reply for a minute.")
         if tally.token_mismatches:
             lines.append(f"Ids and usage differ in {counted(tally.token_mismatches, 'request')}. The lower counts.")
@@ -137,5 +123,5 @@ class LoadReport:
         return lines
 
     def plots(self) -> list[str]:
-        figures = self.tally.figures
-        return [plots.distribution(figures[n], FIGURES[n], self.budgets.get(n)) for n in _PLOTTED if figures[n].size]
+        figures, budgets = self.tally.figures, {each.figure: each.amount for each in self.result.budgets}
+        return [plots.distribution(figures[n], FIGURES[n], budgets.get(n)) for n in _PLOTTED if figures[n].size]

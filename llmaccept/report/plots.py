@@ -2,17 +2,15 @@
 
 import math
 
-from llmaccept.load.figures import Distribution, Figure
+from llmaccept.load.distribution import Distribution
+from llmaccept.load.figures import Figure
+from llmaccept.quantities import rounded
 from llmaccept.wire.timing import Timing
 
 Point = tuple[float, float]
 _BLUE, _PALE, _RED, _GREY = "#1f6feb", "#9ec3f5", "#c62828", "#5b6470"
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 560, 220, 48, 24, 40, 38
 _MOST_POINTS = 200
-
-
-def rounded(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
 
 
 def tokens_over_time(timing: Timing) -> str:

@@ -12,7 +12,7 @@ import jinja2
 import msgspec
 from markupsafe import Markup
 
-from llmaccept.quantities import counted
+from llmaccept.quantities import counted, rounded
 from llmaccept.report import plots
 from llmaccept.report.folder import Folder
 from llmaccept.targets.mask import printable
@@ -121,7 +121,7 @@ def _templates(kind: str) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     templates.filters |= {
-        "rounded": plots.rounded,
+        "rounded": rounded,
         "counted": counted,
         "by_scenario": by_scenario,
         "slowdown": Trend.describe,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from llmaccept.load.figures import FIGURES
+from llmaccept.quantities import rounded
 from llmaccept.report import plots
 from llmaccept.report.folder import OWN, Folder
 from llmaccept.suite.runner.scenario_result import Shown
@@ -82,5 +83,5 @@ def _figures(analyses: list[Analysis]) -> dict[str, str]:
     for name in ("ttft_ms", "total_ms", "tokens_per_second"):
         if values := [value for timing in timings if (value := getattr(timing, name)) is not None]:
             several = f" (median of {len(values)})" if len(values) > 1 else ""
-            figures[FIGURES[name].title] = f"{plots.rounded(median(values))} {FIGURES[name].unit}{several}"
+            figures[FIGURES[name].title] = f"{rounded(median(values))} {FIGURES[name].unit}{several}"
     return figures

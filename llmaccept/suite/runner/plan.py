@@ -11,11 +11,11 @@ from behave.tag_expression.parser import TagExpressionError
 
 from llmaccept.errors import CannotRun, suggestion
 from llmaccept.report.folder import Folder
+from llmaccept.suite.language.budget_names import check_budgets
 from llmaccept.suite.language.gherkin import Checker, shown
 from llmaccept.suite.runner.loading import CATALOGUE, locate, read_features
 from llmaccept.suite.runner.matrix import Case, expand
 from llmaccept.suite.runner.options import Options
-from llmaccept.suite.scenario.budgets import check_budgets
 from llmaccept.targets.file import Target
 from llmaccept.userfiles import read_json
 from llmaccept.verdict.known import same_name

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from llmaccept.errors import CannotRun
+from llmaccept.suite.language.budget_names import sets_budget
 from llmaccept.suite.language.phrases import find_phrase
 from llmaccept.suite.runner.loading import ROOT
 from llmaccept.suite.runner.matrix import SHOULD, Case
-from llmaccept.suite.scenario.budgets import sets_budget
 from llmaccept.suite.scenario.conversation import Conversation, refusal
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Missing, OverBudget, Skip, Unreadable
 from llmaccept.targets.prober import refused

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from llmaccept import filler
 from llmaccept.client.transport import DEFAULT_OPTIONS, SendOptions
 from llmaccept.errors import CannotRun
-from llmaccept.load.driver import LoadProfile
+from llmaccept.load.profile import LoadProfile
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Missing, NotApplicable, Stop, Unreadable
 from llmaccept.suite.scenario.sender import Sender
 from llmaccept.targets.probes import find_gap

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 
-from llmaccept.load.figures import Distribution, Tally, has_no_token, intervals
+from llmaccept.load.distribution import Distribution
+from llmaccept.load.figures import intervals, untimed_reason
+from llmaccept.load.tally import Tally
 from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.wire.analyze import Analysis
 
@@ -35,7 +37,7 @@ def measure_until(
         if allowed < 0 or rounds < 0:
             return values
         for analysis, repeat in zip(again, talk.resend(again), strict=True):
-            if repeat.refusal or repeat.unreadable:
+            if untimed_reason(repeat):
                 talk.expected_errors.add(id(repeat))  # errors are judged on the requests that the scenario asked for
-            elif not has_no_token(repeat):
+            else:
                 talk.remeasured.setdefault(id(analysis), []).append(repeat)

@@ -6,7 +6,8 @@ from dataclasses import replace
 from llmaccept.client.background import BackgroundClient
 from llmaccept.client.retry_after import RetryAfter
 from llmaccept.client.transport import SendOptions, Transport
-from llmaccept.load.driver import LoadProfile, drive
+from llmaccept.load.driver import drive
+from llmaccept.load.profile import LoadProfile
 from llmaccept.targets.server import Server
 from llmaccept.wire.analyze import Analysis, analyze
 from llmaccept.wire.model.exchange import Exchange, Request, Response

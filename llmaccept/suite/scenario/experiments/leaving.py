@@ -1,7 +1,7 @@
 """Whether a client that leaves frees the server."""
 
 from llmaccept.client.transport import SendOptions, leave_at_first_read
-from llmaccept.load.driver import LoadProfile
+from llmaccept.load.profile import LoadProfile
 from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.suite.scenario.experiments.flow import LONG, SHORT, duration
 from llmaccept.suite.scenario.experiments.trials import confirm
