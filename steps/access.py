@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from llmaccept.api import Conversation, Mismatch, Turn, expect, quote, step
+from llmaccept.suite.scenario.definitions import setting
 from llmaccept.suite.scenario.experiments.limits import check_answer_comes_through, defer_to
 from llmaccept.suite.scenario.outcomes import NotApplicable
 from llmaccept.targets.probes import find_gap, preflight
@@ -14,20 +15,20 @@ from llmaccept.wire.analyze import Analysis
 _WRONG_KEY = "sk-not-the-key-0000"
 
 
-@step("I use {which} key")
+@setting("I use {which} key")
 def use_key(talk: Conversation, which: Literal["no", "a wrong", "the right"]) -> None:
     """Given I use no key
     Given I use a wrong key
     Given I use the right key
     """
-    talk.need("key")
-    talk.key = {"no": None, "a wrong": _WRONG_KEY, "the right": talk.server.key}[which]
+    talk.next.need("key")
+    talk.next.key = {"no": None, "a wrong": _WRONG_KEY, "the right": talk.server.key}[which]
 
 
-@step("I send the key in the header {name}")
+@setting("I send the key in the header {name}")
 def key_header(talk: Conversation, name: str) -> None:
     '''Given I send the key in the header "Authorization"'''
-    talk.key_header = name.lower()
+    talk.next.key_header = name.lower()
 
 
 @step("the API takes the key in its own header")
@@ -35,12 +36,12 @@ def own_header(talk: Conversation) -> None:
     """Then the API takes the key in its own header
     # If it takes only another, the run uses that, and this step reports it. The target's key_header overrides both.
     """
-    talk.need("key")
+    talk.next.need("key")
     next(talk.replies())
     if other := talk.server.key_headers.get(talk.api.name):
-        talk.key_header = own = talk.api.keys.header
-        (analysis,) = talk.send([], after=talk.turns)
-        talk.expected_errors.add(id(analysis))
+        talk.next.key_header = own = talk.api.keys.header
+        (analysis,) = talk.send([], after=talk.history.turns)
+        talk.expect_error(analysis)
         if analysis.refusal:
             remedy = f'To accept that, set "per_api: {{{talk.api.name}: {{key_header: {other}}}}}" in the target'
             raise Mismatch(
@@ -60,27 +61,27 @@ def key_refused(talk: Conversation) -> None:
 
 def _expect_refused_key(talk: Conversation, analysis: Analysis, statuses: tuple[int, ...]) -> None:
     """An open server is a cause of its own, so that excusing a wrong status never excuses that."""
-    talk.expected_errors.add(id(analysis))
+    talk.expect_error(analysis)
     if analysis.status < 300 and not analysis.refusal:
         raise Mismatch("status 401", f"status {analysis.status} and an answer", rules.KEY_IGNORED)
     expect(analysis.status in statuses, "status 401", analysis.refusal or f"status {analysis.status}")
 
 
-@step("my requests come from a web page")
+@setting("my requests come from a web page")
 def from_web_page(talk: Conversation) -> None:
     """Given my requests come from a web page"""
-    talk.need("cors")
+    talk.next.need("cors")
     _add_origin(talk)
 
 
 def _add_origin(talk: Conversation) -> None:
-    talk.edits.append(lambda r: replace(r, headers=r.headers | {"origin": talk.server.target.origin}))
+    talk.next.edits.append(lambda r: replace(r, headers=r.headers | {"origin": talk.server.target.origin}))
 
 
 @step("a browser sends its preflight request")
 def send_preflight(talk: Conversation) -> None:
     """When a browser sends its preflight request"""
-    talk.need("cors")
+    talk.next.need("cors")
     talk.send_requests([preflight(talk.server, talk.api)])
 
 
@@ -88,7 +89,7 @@ def send_preflight(talk: Conversation) -> None:
 def let_through(talk: Conversation) -> None:
     """Then the browser is let through"""
     for analysis in talk.responses():
-        talk.expected_errors.add(id(analysis))
+        talk.expect_error(analysis)
         defer_to(talk, rules.CORS_ORIGIN, rules.CORS_HEADERS)
         allowed = analysis.exchange.response.header("access-control-allow-origin")
         expect(analysis.status < 300, "a 2xx status", f"status {analysis.status}")
@@ -104,7 +105,7 @@ def oai_responses_request(talk: Conversation, error: Literal["raised", "no"]) ->
     """
     if talk.api.name != "responses":
         raise NotApplicable("this step is for the responses API")
-    if error == "raised" and talk.key == talk.server.key:
+    if error == "raised" and talk.next.key == talk.server.key:
         use_key(talk, "a wrong")
     _add_origin(talk)
     turns = talk.prompt.turns or [Turn("user", "Say hello.")]

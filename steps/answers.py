@@ -1,6 +1,7 @@
 """What a reply says."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal
 
 from llmaccept.api import Choice, Conversation, Inconclusive, Mismatch, expect, quote, step
@@ -37,7 +38,7 @@ def _parts(talk: Conversation, part: Part) -> Iterator[tuple[str, Choice | None]
                 yield analysis.exchange.response.body.decode(errors="replace"), analysis.reply.first
             else:
                 expect(analysis.refusal, "an error", f"status {analysis.status}")
-                talk.expected_errors.add(id(analysis))
+                talk.expect_error(analysis)
                 yield analysis.reply.error or "", None
 
 
@@ -113,8 +114,8 @@ def finish_reason(talk: Conversation, reason: str) -> None:
     if reason.lower() not in ("stop", "length", "tool_calls", "filter"):
         raise CannotRun('A finish reason is "stop", "length", "tool_calls" or "filter", on every API.')
     for reply in talk.replies():
-        if reason.lower() in ("length", "filter"):
-            talk.meant_to_be_cut.add(id(talk.focus))
+        if reason.lower() in ("length", "filter") and talk.focus:
+            talk.log.expected_cuts.add(talk.focus)
         for choice in reply.choices or [reply.first]:
             expect(choice.finish == reason.lower(), f"the finish reason {quote(reason)}", quote(choice.finish))
 
@@ -174,17 +175,18 @@ def most_replies(talk: Conversation, needed: int, total: int, check: InnerStep) 
         raise CannotRun(f"Ask for 1 to {total} of the replies, not {needed}.")
     if len(analyses) != total:
         raise CannotRun(f"The step before asked {len(analyses)} times, not {total}.")
+    batch = talk.history.latest
     for analysis in analyses:
-        talk.latest, doubts = [analysis], talk.doubts.copy()
+        talk.history.latest, doubts = replace(batch, analyses=[analysis]), talk.log.doubts.copy()
         try:
             check(talk)
-            unclear += talk.doubts != doubts
+            unclear += talk.log.doubts != doubts
         except Inconclusive:
             unclear += 1
         except Mismatch as failure:
             failures.append((analysis, failure))
-        talk.doubts = doubts
-    talk.latest, held = analyses, total - len(failures) - unclear
+        talk.log.doubts = doubts
+    talk.history.latest, held = batch, total - len(failures) - unclear
     if held + unclear < needed:
         talk.focus = failures[0][0] if failures else talk.focus
         raise Mismatch(f"it in {needed} of {total}", f"it in {held}{f' ({failures[0][1]})' if failures else ''}")

@@ -24,7 +24,7 @@ def ask_again(talk: Conversation) -> None:
     # The same messages, with the settings as they are now.
     """
     next(talk.responses())
-    talk.send([], after=talk.turns)
+    talk.send([], after=talk.history.turns)
 
 
 @step("I follow up with {text}")

@@ -1,6 +1,7 @@
 """Evidence about the server that holds for any model."""
 
 from llmaccept.api import Conversation, Inconclusive, expect, step
+from llmaccept.suite.scenario.definitions import setting
 from llmaccept.suite.scenario.experiments import characters, crowds, flow, leaving, limits, modes, sampling, topics
 
 
@@ -38,7 +39,7 @@ def chooses_to_reason(talk: Conversation) -> None:
         raise Inconclusive("the model did not reason")
 
 
-@step("the context holds {count} tokens")
+@setting("the context holds {count} tokens")
 def context_holds(talk: Conversation, count: int) -> None:
     """Given the context holds 1500 tokens
     # Skips the scenario if it is known to be smaller.

@@ -5,9 +5,10 @@ import mimetypes
 from pathlib import Path
 from typing import Annotated, Literal
 
-from llmaccept.api import Conversation, Table, Turn, step
+from llmaccept.api import Conversation, Table, Turn
 from llmaccept.errors import CannotRun
 from llmaccept.suite.language.arguments import one_of
+from llmaccept.suite.scenario.definitions import setting
 from llmaccept.userfiles import read_bytes
 from llmaccept.wire.capabilities import CAPABILITIES
 from llmaccept.wire.model.parts import Image
@@ -16,21 +17,21 @@ from llmaccept.wire.model.pictures import red_square
 CapabilityName = Annotated[str, one_of({name: name for name in CAPABILITIES}, "capability")]
 
 
-@step("the server has {capability}")
+@setting("the server has {capability}")
 def server_has(talk: Conversation, capability: CapabilityName) -> None:
     """Given the server has "tools"
     # Skips the scenario if a probe shows that it has not. Without this step, a refusal fails it.
     """
-    talk.need(capability, probing=True)
+    talk.next.need(capability, probing=True)
 
 
-@step("the system prompt is {text}")
+@setting("the system prompt is {text}")
 def system_prompt(talk: Conversation, text: str) -> None:
     '''Given the system prompt is "You are a terse assistant."'''
     talk.prompt.system = text
 
 
-@step("the conversation so far is", columns=("role", "text"))
+@setting("the conversation so far is", columns=("role", "text"))
 def history(talk: Conversation, rows: Table) -> None:
     """Given the conversation so far is:
     | role      | text            |
@@ -42,66 +43,66 @@ def history(talk: Conversation, rows: Table) -> None:
     talk.prompt.turns = [Turn("user" if row["role"].lower() == "user" else "assistant", row["text"]) for row in rows]
 
 
-@step("I attach (an image|the image {path})")
+@setting("I attach (an image|the image {path})")
 def attach_image(talk: Conversation, path: Path | None = None) -> None:
     """Given I attach an image
     # A red square. For a file beside the feature: I attach the image "cat.png"
     """
     if path:
         media_type = mimetypes.guess_type(path)[0] or "image/png"
-        talk.images = [*talk.images, Image(media_type, base64.b64encode(read_bytes(path)).decode())]
+        talk.next.attachments = [*talk.next.attachments, Image(media_type, base64.b64encode(read_bytes(path)).decode())]
     else:
-        talk.images = [*talk.images, red_square()]
+        talk.next.attachments = [*talk.next.attachments, red_square()]
 
 
-@step("the model is {name}")
+@setting("the model is {name}")
 def model(talk: Conversation, name: str) -> None:
     '''Given the model is "another-model"'''
     talk.prompt.model = name
 
 
-@step("the token limit is {limit}[[,] {exact}]")
+@setting("the token limit is {limit}[[,] {exact}]")
 def token_limit(talk: Conversation, limit: int, exact: Literal["including reasoning"] | None = None) -> None:
     """Given the token limit is 64
     Given the token limit is 16, including reasoning
     # The default is 256. A model that reasons gets an allowance on top, unless the limit includes that.
     """
-    talk.prompt.max_tokens, talk.limit_includes_reasoning = limit, bool(exact)
+    talk.prompt.max_tokens, talk.next.limit_includes_reasoning = limit, bool(exact)
 
 
-@step("the temperature is {temperature}")
+@setting("the temperature is {temperature}")
 def set_temperature(talk: Conversation, temperature: float) -> None:
     """Given the temperature is 0.7"""
     talk.prompt.temperature = temperature
 
 
-@step("answers are as repeatable as the server allows")
+@setting("answers are as repeatable as the server allows")
 def repeatable(talk: Conversation) -> None:
     """Given answers are as repeatable as the server allows
     # Temperature 0, where the server takes a temperature.
     """
-    talk.repeatable = True
+    talk.next.repeatable = True
 
 
-@step("the seed is {seed}")
+@setting("the seed is {seed}")
 def set_seed(talk: Conversation, seed: int) -> None:
     """Given the seed is 7"""
     talk.prompt.seed = seed
 
 
-@step("(the|a|another) stop sequence is {text}")
+@setting("(the|a|another) stop sequence is {text}")
 def stop_sequence(talk: Conversation, text: str) -> None:
     '''Given the stop sequence is "END"'''
     talk.prompt.stop = [*talk.prompt.stop, text]
 
 
-@step("I want {count} choice[s]")
+@setting("I want {count} choice[s]")
 def want_choices(talk: Conversation, count: int) -> None:
     """Given I want 3 choices"""
     talk.prompt.choices = count
 
 
-@step("I want {extra}")
+@setting("I want {extra}")
 def want(talk: Conversation, extra: Literal["reasoning", "log probabilities", "the prompt echoed"]) -> None:
     """Given I want reasoning
     Given I want log probabilities

@@ -12,6 +12,7 @@ from llmaccept.errors import CannotRun
 from llmaccept.load.profile import LoadProfile
 from llmaccept.quantities import Bound, within
 from llmaccept.suite.language.patterns import Pattern
+from llmaccept.suite.scenario.definitions import setting
 from llmaccept.suite.scenario.experiments import limits
 from llmaccept.suite.scenario.outcomes import NotApplicable
 from llmaccept.suite.scenario.values import check_field
@@ -28,44 +29,46 @@ Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "HEAD"]
 
 
 def _set_field(talk: Conversation, path: str, value: Any) -> None:
-    talk.edits.append(lambda r: replace(r, body=with_field(r.body, path, value)) if isinstance(r.body, dict) else r)
+    talk.next.edits.append(
+        lambda r: replace(r, body=with_field(r.body, path, value)) if isinstance(r.body, dict) else r
+    )
 
 
 def _got(analysis: Analysis) -> str:
     return analysis.refusal or f"status {analysis.status}"
 
 
-@step("the request field {path} is {value}")
+@setting("the request field {path} is {value}")
 def set_field(talk: Conversation, path: str, value: Value) -> None:
     """Given the request field "top_p" is 0.9"""
     _set_field(talk, path, value)
 
 
-@step("the request field {path} is left out")
+@setting("the request field {path} is left out")
 def drop_field(talk: Conversation, path: str) -> None:
     """Given the request field "stream_options" is left out"""
     _set_field(talk, path, MISSING)
 
 
-@step("the request field {path} is renamed {name}")
+@setting("the request field {path} is renamed {name}")
 def rename_field(talk: Conversation, path: str, name: str) -> None:
     '''Given the request field "max_tokens" is renamed "max_completion_tokens"'''
-    talk.edits.append(lambda r: replace(r, body=renamed(r.body, path, name)) if isinstance(r.body, dict) else r)
+    talk.next.edits.append(lambda r: replace(r, body=renamed(r.body, path, name)) if isinstance(r.body, dict) else r)
 
 
-@step("the request has no prompt")
+@setting("the request has no prompt")
 def no_prompt(talk: Conversation) -> None:
     """Given the request has no prompt"""
     _set_field(talk, talk.api.prompt_field, MISSING)
 
 
-@step("the request body is cut short")
+@setting("the request body is cut short")
 def cut_body(talk: Conversation) -> None:
     """Given the request body is cut short"""
-    talk.edits.append(lambda r: replace(r, body=(r.encoded_body() or b"").decode()[:-1]))
+    talk.next.edits.append(lambda r: replace(r, body=(r.encoded_body() or b"").decode()[:-1]))
 
 
-@step("the request header {name} is {value}")
+@setting("the request header {name} is {value}")
 def set_header(talk: Conversation, name: str, value: str) -> None:
     """Given the request header "X-Team" is "search"
     # For a secret, write "${VARIABLE}".
@@ -73,37 +76,37 @@ def set_header(talk: Conversation, name: str, value: str) -> None:
     check_header(name, expanded(value))
     if names_credential(name) or VARIABLE.search(value):
         talk.server.hide(name, value)
-    talk.edits.append(lambda r: replace(r, headers=r.headers | {name.lower(): expanded(value)}))
+    talk.next.edits.append(lambda r: replace(r, headers=r.headers | {name.lower(): expanded(value)}))
 
 
-@step("the request header {name} is left out")
+@setting("the request header {name} is left out")
 def drop_header(talk: Conversation, name: str) -> None:
     """Given the request header "anthropic-version" is left out"""
-    talk.edits.append(lambda r: replace(r, headers={k: v for k, v in r.headers.items() if k != name.lower()}))
+    talk.next.edits.append(lambda r: replace(r, headers={k: v for k, v in r.headers.items() if k != name.lower()}))
 
 
-@step("the query parameter {name} is left out")
+@setting("the query parameter {name} is left out")
 def drop_parameter(talk: Conversation, name: str) -> None:
     """Given the query parameter "alt" is left out"""
-    talk.edits.append(
+    talk.next.edits.append(
         lambda r: replace(r, path=re.sub(rf"(?<=[?&]){re.escape(name)}=[^&]*&?", "", r.path).rstrip("?&"))
     )
 
 
-@step("I do not wait when asked to retry")
+@setting("I do not wait when asked to retry")
 def no_waiting(talk: Conversation) -> None:
     """Given I do not wait when asked to retry
     # For a scenario about rate limits. Otherwise a 429 or 503 with Retry-After is waited out.
     """
-    talk.patient = False
+    talk.next.waits = False
 
 
-@step("the API's paths begin with {base}")
+@setting("the API's paths begin with {base}")
 def base_path(talk: Conversation, base: str) -> None:
     '''Given the API's paths begin with "/v1"'''
     if any(overrides.base_path is not None for overrides in talk.server.overrides_for(talk.api)):
         raise Skip("the target sets its own base path")
-    talk.base_path = base
+    talk.next.base_path = base
 
 
 @step("I send (a|an) {method} request to {path}")
@@ -111,7 +114,7 @@ def send_raw(talk: Conversation, method: Method, path: str) -> None:
     """When I send a GET request to "/health"
     # With the key. Tag the scenario @once, unless it is meant for each API.
     """
-    talk.call(Request(method, "/" + path.lstrip("/")))
+    talk.send_requests([talk.next.addressed(Request(method, "/" + path.lstrip("/")))])
 
 
 @step("I send (a|an) {method} request to {path} with [the ]body {body}")
@@ -120,7 +123,7 @@ def send_raw_body(talk: Conversation, method: Method, path: str, body: str) -> N
     # {model} stands for the target's model.
     """
     body = body.replace("{model}", talk.prompt.model)
-    talk.call(Request(method, "/" + path.lstrip("/"), body=parse_object(body) or body))
+    talk.send_requests([talk.next.addressed(Request(method, "/" + path.lstrip("/"), body=parse_object(body) or body))])
 
 
 @step("I replay {path}[ {times} times[[,] {at_once} at once]]")
@@ -135,10 +138,11 @@ def replay(talk: Conversation, path: Path, times: int = 1, at_once: int = 1) -> 
         raise NotApplicable(f"{path.name} is for the {apis[0].name} API")
     route = talk.api.encode_request(Prompt(model=talk.prompt.model, stream=talk.prompt.stream))
     request = with_settings(talk.api, replace(route, body=body), model=talk.prompt.model, stream=talk.prompt.stream)
-    requests = [talk.edited(talk.server.addressed(talk.api, request)) for _ in range(times)]
+    requests = [talk.next.addressed(request) for _ in range(times)]
     replayed = talk.send_requests(requests, LoadProfile(at_once))[0].prompt
     if replayed.turns:
-        talk.go_on_from(replayed)
+        talk.history.latest.turns = replayed.turns
+        talk.next.adopt_settings(replayed)
 
 
 @step("the request succeeds")
@@ -153,7 +157,7 @@ def status_is(talk: Conversation, status: int, other: int = -1) -> None:
     """Then the status is 400 or 422"""
     for analysis in talk.responses():
         if analysis.status >= 400:
-            talk.expected_errors.add(id(analysis))
+            talk.expect_error(analysis)
         expect(
             analysis.status in (status, other), f"status {status}{f' or {other}' if other > 0 else ''}", _got(analysis)
         )
@@ -163,9 +167,9 @@ def status_is(talk: Conversation, status: int, other: int = -1) -> None:
 def some_have_status(talk: Conversation, bound: Bound, count: int, status: int) -> None:
     """Then at least 1 request gets status 429"""
     analyses = list(talk.responses())
-    tries = zip(analyses, talk.first_tries(analyses), strict=True)
+    tries = zip(analyses, talk.log.first_tries(analyses), strict=True)
     hits = [analysis for analysis, first in tries if status in (analysis.status, first.status)]
-    talk.expected_errors.update(map(id, hits))
+    talk.log.expected_errors.update(hits)
     expect(within(len(hits), bound, count), f"status {status} for {bound} {count}", f"it for {len(hits)}")
 
 
@@ -175,7 +179,7 @@ def refused(talk: Conversation) -> None:
     # With a 4xx status that blames the request, and not the key or the rate.
     """
     for analysis in talk.responses():
-        talk.expected_errors.add(id(analysis))
+        talk.expect_error(analysis)
         expect(400 <= analysis.status < 500 and analysis.status not in (401, 429), "a 4xx status", _got(analysis))
 
 
@@ -183,7 +187,7 @@ def refused(talk: Conversation) -> None:
 def any_error(talk: Conversation) -> None:
     """Then the server answers with an error"""
     for analysis in talk.responses():
-        talk.expected_errors.add(id(analysis))
+        talk.expect_error(analysis)
         counted = f", counting {analysis.reply.usage.input:,} input tokens" if analysis.reply.usage else ""
         expect(analysis.refusal, "an error", f"an answer{counted}")
 
@@ -192,7 +196,7 @@ def any_error(talk: Conversation) -> None:
 def no_failure(talk: Conversation) -> None:
     """Then the server answers or refuses, but does not fail"""
     for analysis in talk.responses():
-        talk.expected_errors.add(id(analysis))
+        talk.expect_error(analysis)
         expect(not analysis.refusal or 400 <= analysis.status < 500, "an answer or a 4xx status", _got(analysis))
         limits.doubt_if_turned_away(talk, analysis)
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from llmaccept.api import Conversation, Inconclusive, Table, Turn, expect, quote, step
 from llmaccept.errors import CannotRun
-from llmaccept.suite.scenario.conversation import fill
+from llmaccept.suite.scenario.placeholders import fill
 from llmaccept.wire.api_parts import EmbeddingRequest
 from llmaccept.wire.model.exchange import Request
 
@@ -18,15 +18,17 @@ _TEXTS, _STORED = "the texts to embed", "the id of the stored response"
 @step("I list the models")
 def list_models(talk: Conversation) -> None:
     """When I list the models"""
-    talk.need("model_list")
-    talk.call(Request("GET", f"{talk.api.base}/models"))
+    talk.next.need("model_list")
+    talk.send_requests([talk.next.addressed(Request("GET", f"{talk.api.base}/models"))])
 
 
 @step("I look up the model")
 def look_up_model(talk: Conversation) -> None:
     """When I look up the model"""
-    talk.need("model_list")
-    talk.call(Request("GET", f"{talk.api.base}/models/{quote_path(talk.prompt.model, safe=':')}"))
+    talk.next.need("model_list")
+    talk.send_requests(
+        [talk.next.addressed(Request("GET", f"{talk.api.base}/models/{quote_path(talk.prompt.model, safe=':')}"))]
+    )
 
 
 @step("the model [{name} ]is listed")
@@ -39,10 +41,12 @@ def is_listed(talk: Conversation, name: str = "") -> None:
 
 
 def _embed(talk: Conversation, texts: list[str], as_base64: bool = False) -> None:
-    talk.need("embeddings")
+    talk.next.need("embeddings")
     if embeddings := talk.api.embeddings:
         model = talk.server.target.embedding_model or talk.prompt.model
-        talk.call(embeddings.encode_request(EmbeddingRequest(model, texts, base64=as_base64)))
+        talk.send_requests(
+            [talk.next.addressed(embeddings.encode_request(EmbeddingRequest(model, texts, base64=as_base64)))]
+        )
 
 
 @step("I ask for [{encoding} ]embeddings of", columns=("text",))
@@ -72,17 +76,25 @@ def vectors_match(talk: Conversation) -> None:
 @step("I count the tokens of {text}")
 def count_tokens(talk: Conversation, text: str) -> None:
     '''When I count the tokens of "Hello there"'''
-    talk.need("token_counting")
+    talk.next.need("token_counting")
     if counting := talk.api.counting:
-        talk.call(
-            counting.encode_request(replace(talk.prompt, turns=[*talk.prompt.turns, Turn("user", fill(text, ""))]))
+        talk.send_requests(
+            [
+                talk.next.addressed(
+                    counting.encode_request(
+                        replace(talk.prompt, turns=[*talk.prompt.turns, Turn("user", fill(text, ""))])
+                    )
+                )
+            ]
         )
 
 
 @step("the two input token counts are within {percent}[ ]% of each other")
 def counts_near(talk: Conversation, percent: float) -> None:
     """Then the two input token counts are within 20% of each other"""
-    usages = [talk.usable(analyses[0]).reply.usage for analyses in (talk.previous, talk.latest) if analyses]
+    usages = [
+        talk.usable(analyses[0]).reply.usage for analyses in (talk.history.previous.analyses, talk.latest) if analyses
+    ]
     counts = [usage.input for usage in usages if usage]
     if len(counts) < 2:
         raise Inconclusive("the server did not give two counts")
@@ -92,18 +104,18 @@ def counts_near(talk: Conversation, percent: float) -> None:
 @step("I fetch the stored response")
 def fetch_stored(talk: Conversation) -> None:
     """When I fetch the stored response"""
-    talk.need("stored_responses")
+    talk.next.need("stored_responses")
     talk.notes[_STORED] = talk.notes.get(_STORED) or talk.reply.id
     if storage := talk.api.storage:
-        talk.call(Request("GET", storage.path(talk.notes[_STORED])))
+        talk.send_requests([talk.next.addressed(Request("GET", storage.path(talk.notes[_STORED])))])
 
 
 @step("the answer is the same as (before|the one before)")
 def same_as_before(talk: Conversation) -> None:
     """Then the answer is the same as before"""
-    if not talk.previous:
+    if not talk.history.previous.analyses:
         raise CannotRun("This step compares two answers, but there is only one.")
-    before = talk.usable(talk.previous[0]).reply.text
+    before = talk.usable(talk.history.previous.analyses[0]).reply.text
     expect(talk.answer == before, quote(before), quote(talk.answer))
     if not before.strip():
         talk.doubt("the answers are empty, so there is nothing to compare")

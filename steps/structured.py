@@ -6,6 +6,7 @@ from typing import Any, Literal
 from llmaccept.api import Conversation, Mismatch, Table, Value, expect, quote, step
 from llmaccept.errors import CannotRun
 from llmaccept.quantities import Bound, within
+from llmaccept.suite.scenario.definitions import setting
 from llmaccept.suite.scenario.experiments.limits import defer_to
 from llmaccept.suite.scenario.values import check_field, checked_schema, field_of, folded, schema_from
 from llmaccept.wire import rules
@@ -29,7 +30,7 @@ def _values(talk: Conversation) -> Iterator[Any]:
         yield value
 
 
-@step("the answer must be JSON[ with]")
+@setting("the answer must be JSON[ with]")
 def must_be_json(talk: Conversation, fields: Table | None = None) -> None:
     """Given the answer must be JSON
     Given the answer must be JSON with:
@@ -40,7 +41,7 @@ def must_be_json(talk: Conversation, fields: Table | None = None) -> None:
     talk.prompt.json, talk.prompt.schema = True, (fields and schema_from(fields)) or None
 
 
-@step("the answer must follow the schema {schema}")
+@setting("the answer must follow the schema {schema}")
 def must_follow(talk: Conversation, schema: Value) -> None:
     """Given the answer must follow the schema {"type": "object", "required": ["city"]}"""
     talk.prompt.json, talk.prompt.schema = True, checked_schema(schema)

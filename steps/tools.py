@@ -19,8 +19,9 @@ from llmaccept.api import (
 )
 from llmaccept.errors import CannotRun
 from llmaccept.quantities import Bound, counted, within
-from llmaccept.suite.scenario.conversation import fill
+from llmaccept.suite.scenario.definitions import setting
 from llmaccept.suite.scenario.experiments.limits import defer_to
+from llmaccept.suite.scenario.placeholders import fill
 from llmaccept.suite.scenario.values import checked_schema, empty_object, matches_cell, schema_from
 from llmaccept.wire import rules
 from llmaccept.wire.fields import get_field
@@ -38,7 +39,7 @@ def _offer(talk: Conversation, duty: Duty, name: str, parameters: Json) -> None:
         talk.prompt.tool_choice, talk.prompt.tool_names = "required", [name]
 
 
-@step("the model {duty} call the tool {name}[ with]")
+@setting("the model {duty} call the tool {name}[ with]")
 def offer_tool(talk: Conversation, duty: Duty, name: str, parameters: Table | None = None) -> None:
     """Given the model may call the tool "get_time"
     Given the model must call the tool "get_weather" with:
@@ -48,13 +49,13 @@ def offer_tool(talk: Conversation, duty: Duty, name: str, parameters: Table | No
     _offer(talk, duty, name, schema_from(parameters) if parameters else empty_object())
 
 
-@step("the model {duty} call the tool {name} with the schema {schema}")
+@setting("the model {duty} call the tool {name} with the schema {schema}")
 def offer_tool_with_schema(talk: Conversation, duty: Duty, name: str, schema: Value) -> None:
     """Given the model may call the tool "search" with the schema {"type": "object"}"""
     _offer(talk, duty, name, checked_schema(schema))
 
 
-@step("the tool {name} is described as {text}")
+@setting("the tool {name} is described as {text}")
 def describe_tool(talk: Conversation, name: str, text: str) -> None:
     '''Given the tool "get_time" is described as "Gives the local time."'''
     if not (tools := [tool for tool in talk.prompt.tools if tool.name == name]):
@@ -62,7 +63,7 @@ def describe_tool(talk: Conversation, name: str, text: str) -> None:
     tools[0].description = fill(text, "")
 
 
-@step("the tools are strict")
+@setting("the tools are strict")
 def strict_tools(talk: Conversation) -> None:
     """Given the tools are strict"""
     if not talk.prompt.tools:
@@ -71,7 +72,7 @@ def strict_tools(talk: Conversation) -> None:
         tool.strict = True
 
 
-@step("the model {duty} call a tool")
+@setting("the model {duty} call a tool")
 def tool_choice(talk: Conversation, duty: Literal["must", "must not"]) -> None:
     """Given the model must call a tool
     Given the model must not call a tool
@@ -79,13 +80,13 @@ def tool_choice(talk: Conversation, duty: Literal["must", "must not"]) -> None:
     talk.prompt.tool_choice, talk.prompt.tool_names = "required" if duty == "must" else "none", []
 
 
-@step("the model may call only one tool at a time")
+@setting("the model may call only one tool at a time")
 def single_call(talk: Conversation) -> None:
     """Given the model may call only one tool at a time"""
     talk.prompt.parallel_calls = False
 
 
-@step("the model earlier said {text} and called {name} with {arguments}")
+@setting("the model earlier said {text} and called {name} with {arguments}")
 def earlier_call(talk: Conversation, text: str, name: str, arguments: Value) -> None:
     """Given the model earlier said "Let me check." and called "get_weather" with {"city": "Oslo"}
     # Adds a question, that turn, a result and an answer to the conversation so far.
@@ -126,7 +127,7 @@ def calls_when_free(talk: Conversation, count: int) -> None:
     """Then without that setting, the model makes 2 calls
     # The control for a ban on calls, or on parallel ones. Inconclusive if the model would not have made them anyway.
     """
-    if len(talk.aside(tool_choice=None, tool_names=[], parallel_calls=None).reply.calls) < count:
+    if len(talk.control(tool_choice=None, tool_names=[], parallel_calls=None).reply.calls) < count:
         raise Inconclusive(f"the model does not make {counted(count, 'call')} even when it may")
 
 
@@ -137,7 +138,7 @@ def tool_returns(talk: Conversation, text: str) -> None:
     """
     choice = talk.choice
     expect(choice.calls, "a call to answer", quote(choice.text))
-    talk.notes[_CALLED] = [*talk.turns, choice.as_turn()]
+    talk.notes[_CALLED] = [*talk.history.turns, choice.as_turn()]
     _send_results(talk, text)
 
 

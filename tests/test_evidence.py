@@ -255,7 +255,7 @@ def test_one_request_that_a_step_sends_five_times_is_judged_five_times(tmp_path)
 
         @step("I send one request five times")
         def five(talk):
-            talk.send_requests([talk.request([Turn("user", "Hi")])] * 5)
+            talk.send_requests([talk.next.generation([Turn("user", "Hi")])] * 5)
     """
     write(tmp_path / "own" / "steps" / "five.py", steps)
     with mock(

@@ -84,12 +84,16 @@ def test_a_client_can_leave(using, options):
     [
         ({"idle_timeout": 0.3}, "timeout", "silence for the idle timeout of 0.3 s"),
         ({"timeout": 0.3}, "timeout", "no end within the timeout of 0.3 s"),
-        ({"max_bytes": 3}, "too-large", "more than 0 MB or 1,000,000 reads"),
     ],
 )
-def test_the_limits_are_the_same(using, limits, ending, error):
+def test_the_timeouts_are_the_same(using, limits, ending, error):
     exchange = using(begins_and_waits, sending(), **limits)
     assert (exchange.ending, exchange.error) == (ending, error)
+
+
+def test_the_size_limit_is_the_same(using):
+    exchange = using(lambda connection, *_: connection.sendall(http(bytes(2 << 20))), sending(), max_bytes=1 << 20)
+    assert (exchange.ending, exchange.error) == ("too-large", "more than 1 MB or 1,000,000 reads")
 
 
 def test_a_refusal_is_waited_out_three_times_and_then_no_more(using):

@@ -29,8 +29,10 @@ _UNSTREAMED = "a JSON object"
 _OBJECT_START = re.compile(rb"\s*\{")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Analysis:
+    """An exchange, and all that can be told from it."""
+
     exchange: Exchange
     api: Api | None = None
     action: Action | None = None

@@ -24,7 +24,6 @@ class Phrase:
         self.alone = alone
         self.columns = columns
         self.example = inspect.getdoc(function) or ""
-        self.is_setting = self.example.startswith("Given")
         self.file = Path(function.__code__.co_filename).resolve()
         hints = get_type_hints(function, include_extras=True)
         self.kinds = {name: kind_of(hints.get(name, str)) for name in re.findall(r"\{(\w+)\}", pattern)}

@@ -42,31 +42,31 @@ def write_evidence(folder: Folder, talk: Conversation, shown: list[Shown], gap: 
         folder.write(folder.allure_results / attachments[-1].file, data)
         return attachments[-1].file
 
-    telling = {id(analysis) for _, analysis in shown}
-    failing = {id(analysis) for finding, analysis in shown if finding.level == "must"}
-    numbered = [(f"Exchange {n}", analysis) for n, analysis in enumerate(talk.analyses, 1)]
-    numbered += [("Waited out", analysis) for analysis in talk.waited_out]
+    telling = {analysis for _, analysis in shown}
+    failing = {analysis for finding, analysis in shown if finding.level == "must"}
+    numbered = [(f"Exchange {n}", analysis) for n, analysis in enumerate(talk.log.analyses, 1)]
+    numbered += [("Waited out", analysis) for analysis in talk.log.waited_out]
     for place, (title, analysis) in enumerate(numbered):
-        if place < MAX_EXCHANGES or id(analysis) in telling:
+        if place < MAX_EXCHANGES or analysis in telling:
             masked = talk.server.mask.exchange(_bounded(analysis), analysis.reply, is_error=analysis.error is not None)
-            note = ", shows a problem" if id(analysis) in telling else ""
+            note = ", shows a problem" if analysis in telling else ""
             title += f": {analysis.status or analysis.exchange.ending}{note}"
-            file = files[id(analysis)] = attach(title, "json", "application/json", encode_exchange(masked))
-            if id(analysis) in failing and (body := masked.response.body[:_KEPT_OF_ENDLESS_BODY]):
+            file = files[analysis] = attach(title, "json", "application/json", encode_exchange(masked))
+            if analysis in failing and (body := masked.response.body[:_KEPT_OF_ENDLESS_BODY]):
                 attach("Its response, as text", "txt", "text/plain", body.decode(errors="replace").encode())
             commands.append(f"# {title}\n{curl(talk.server, analysis.exchange.request, masked.request, file)}\n")
     for number, name in enumerate(gap.evidence if gap else (), 1):
         attachments.append(Attachment(f"Probe {number}", folder.probe_file(name).name, "application/json"))
     for finding, source in shown:
-        finding.evidence = files.get(id(source), "")
+        finding.evidence = files.get(source, "") if source else ""
     if commands:
         attach("curl", "txt", "text/plain", "\n".join(commands).encode())
-    pictures = dict(talk.pictures)
-    if streamed := next((analysis for analysis in reversed(talk.analyses) if analysis.timing.token_times_ns), None):
+    pictures = dict(talk.log.pictures)
+    if streamed := next((analysis for analysis in reversed(talk.log.analyses) if analysis.timing.token_times_ns), None):
         pictures["Tokens over time"] = plots.tokens_over_time(streamed.timing)
     for title, picture in pictures.items():
         attach(title, "svg", "image/svg+xml", picture.encode())
-    return Evidence(attachments, _figures(talk.analyses))
+    return Evidence(attachments, _figures(talk.log.analyses))
 
 
 def _bounded(analysis: Analysis) -> Exchange:

@@ -48,7 +48,7 @@ def scenario_result(case: Case, steps: list[Any], talk: Conversation, strict: bo
     _count(result, talk)
     failures = [step for step in steps if step.status.has_failed()]
     failed = failures[-1] if failures else None
-    stop = failed.exception if failed else talk.stopped
+    stop = failed.exception if failed else talk.log.stopped
     step_level: Level = "should" if SHOULD in case.tags else "must"
     shown = _findings(talk, step_level)
     for step in failures:
@@ -56,7 +56,7 @@ def scenario_result(case: Case, steps: list[Any], talk: Conversation, strict: bo
         _add_failed_step(shown, step, step_level, focus or talk.focus)
     ordered = sorted(shown.values(), key=lambda pair: (not pair[0].step, pair[0].level))
     result.findings = [finding for finding, _ in ordered]
-    consequences = {(f.rule, f.field): f for analysis in talk.analyses for f in analysis.consequences}
+    consequences = {(f.rule, f.field): f for analysis in talk.log.analyses for f in analysis.consequences}
     result.consequences = [
         ScenarioFinding(f.level, mask.text(f.message), f.rule, f.field) for f in consequences.values()
     ]
@@ -67,14 +67,14 @@ def scenario_result(case: Case, steps: list[Any], talk: Conversation, strict: bo
         finding.known = [n for n, entry in enumerate(talk.server.target.known) if excuses(entry, result, finding)]
     unfinished = any(step.status.name != "passed" for step in steps)
     result.outcome, reason = _outcome(result, talk, failed, stop, unfinished, strict)
-    if result.outcome == "passed" and talk.unused_setting and all(map(is_built_in, steps)):
+    if result.outcome == "passed" and talk.log.unused_setting and all(map(is_built_in, steps)):
         # "Then the model must not call a tool" reads like a check, and would always pass.
         result.outcome = "error"
-        reason = f'"{talk.unused_setting}" sets up a request, but none follows. It checks nothing about a reply.'
+        reason = f'"{talk.log.unused_setting}" sets up a request, but none follows. It checks nothing about a reply.'
     result.reason = mask.text(reason)
     result.stopped_early = failed is not None and failed is not steps[-1] and steps[-1].status.name != "passed"
     result.gap = stop.gap if isinstance(stop, Missing) else None
-    skipped = isinstance(talk.stopped, Skip) and not (result.gap and result.gap.unproved)
+    skipped = isinstance(talk.log.stopped, Skip) and not (result.gap and result.gap.unproved)
     if not skipped and result.outcome != "skipped" and (step_level == "must" or strict):
         result.open_budgets = [mask.text(step.name) for step in steps if _leaves_budget_open(step, talk)]
     return result, ordered
@@ -93,7 +93,7 @@ def _how_to_accept(analysis: Analysis, talk: Conversation) -> str:
 
 
 def _leaves_budget_open(step: Any, talk: Conversation) -> bool:
-    passed = step.status.name == "passed" and all(step.name != doubted for doubted, _ in talk.doubts)
+    passed = step.status.name == "passed" and all(step.name != doubted for doubted, _ in talk.log.doubts)
     return not passed and not isinstance(step.exception, OverBudget) and sets_budget(step.name, talk.server.target)
 
 
@@ -103,27 +103,27 @@ def is_built_in(step: Any) -> bool:
 
 
 def _count(result: Result, talk: Conversation) -> None:
-    usages = [analysis.reply.usage for analysis in talk.analyses if analysis.reply.usage and analysis.reply.choices]
-    result.requests, result.waits = len(talk.analyses) + len(talk.waited_out), len(talk.waited_out)
+    usages = [analysis.reply.usage for analysis in talk.log.analyses if analysis.reply.usage and analysis.reply.choices]
+    result.requests, result.waits = len(talk.log.analyses) + len(talk.log.waited_out), len(talk.log.waited_out)
     result.tokens = sum(usage.total for usage in usages)
-    result.capabilities, result.latency = sorted(talk.capabilities), talk.latency
+    result.capabilities, result.latency = sorted(talk.log.capabilities), talk.log.latency
     result.exercised = dict(sorted(_exercised(talk)))  # True sorts last, and so stays
-    result.clock = talk.analyses[0].timing.clock if talk.analyses else ""
+    result.clock = talk.log.analyses[0].timing.clock if talk.log.analyses else ""
 
 
 def _exercised(talk: Conversation) -> Iterator[tuple[str, bool]]:
-    for analysis in talk.analyses:
+    for analysis in talk.log.analyses:
         if analysis.prompt.stream == talk.prompt.stream and analysis.action == "generate":
-            meant_to_work = id(analysis) not in talk.expected_errors and id(analysis) not in talk.meant_to_be_cut
+            meant_to_work = analysis not in talk.log.expected_errors and analysis not in talk.log.expected_cuts
             yield from ((name, worked) for name, worked in exercises(analysis) if worked or meant_to_work)
 
 
 def _findings(talk: Conversation, step_level: Level) -> dict[tuple[str, str], Shown]:
     shown: dict[tuple[str, str], Shown] = {}
-    waited_out = set(map(id, talk.waited_out))
-    for analysis in (*talk.analyses, *talk.waited_out):
-        waited = id(analysis) in waited_out
-        for finding in _findings_of(analysis, waited, waited or id(analysis) in talk.expected_errors, step_level):
+    waited_out = set(talk.log.waited_out)
+    for analysis in (*talk.log.analyses, *talk.log.waited_out):
+        waited = analysis in waited_out
+        for finding in _findings_of(analysis, waited, waited or analysis in talk.log.expected_errors, step_level):
             shown.setdefault((finding.rule, finding.field), (finding, analysis))
     return shown
 
@@ -172,12 +172,12 @@ def _outcome(
     if telling:
         entries = {index for finding in telling for index in finding.known}
         return "known", " ".join(dict.fromkeys(talk.server.target.known[index].reason for index in sorted(entries)))
-    if exhausted := next((r.exchange.error for r in talk.analyses if r.exchange.ending == "exhausted"), None):
+    if exhausted := next((r.exchange.error for r in talk.log.analyses if r.exchange.ending == "exhausted"), None):
         return "inconclusive", exhausted
     if isinstance(stop, Inconclusive | Unreadable) or (isinstance(stop, Missing) and stop.gap.unproved):
         return "inconclusive", str(stop)
-    if talk.doubts:
-        return "inconclusive", talk.doubts[0][1]
+    if talk.log.doubts:
+        return "inconclusive", talk.log.doubts[0][1]
     if stop or unfinished:
         return "skipped", str(stop or "a step or a test plan skipped it")
     return "passed", ""

@@ -106,7 +106,7 @@ class Session:
         runner.context.llm = talk
         dead = self.liveness.why_dead(api, case.stream)
         if dead or not case.offered:
-            talk.stopped = NotApplicable(f"the {case.api} API is not offered, or not part of this run")
+            talk.log.stopped = NotApplicable(f"the {case.api} API is not offered, or not part of this run")
             scenario.skip()
         Scenario.run(scenario, runner)
         if runner.aborted:
@@ -116,7 +116,7 @@ class Session:
             result.outcome, result.reason = "error", dead
         result.seconds = round(monotonic() - started, 4)
         self.writer.finished = (result, write_evidence(self.folder, talk, shown, result.gap), scenario)
-        self.liveness.check(api, case.stream, talk.analyses)
+        self.liveness.check(api, case.stream, talk.log.analyses)
         if self.options.show:
             show_transcript(case, talk)
         self.report(result)

@@ -10,7 +10,7 @@ _LONGEST = 4000
 
 
 def show_transcript(case: Case, talk: Conversation) -> None:
-    lines = [line for analysis in talk.analyses for line in _lines(analysis)]
+    lines = [line for analysis in talk.log.analyses for line in _lines(analysis)]
     if lines:
         say(f"\n{case.key}", "bold")
         say(talk.server.mask.text("\n".join(lines)))

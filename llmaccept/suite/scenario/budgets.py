@@ -39,9 +39,9 @@ def check_figure(talk: Conversation, figure: str, budget: Budget | None) -> None
     stat = Stat(values.percentile(50) or 0, values.percentile(95) or 0, values.size, uncertain=values.uncertain(50))
     low, high = values.bounds(50)
     stat.p50_between = (low, high) if low != high else None
-    talk.latency[figure] = stat
+    talk.log.latency[figure] = stat
     if values.size > 1:
-        talk.pictures[title.capitalize()] = plots.distribution(
+        talk.log.pictures[title.capitalize()] = plots.distribution(
             values, FIGURES[figure], budget.amount if budget else None
         )
     if budget is None:
@@ -62,7 +62,7 @@ def _timed(talk: Conversation) -> list[Analysis]:
     if not timed:
         next(talk.replies())
     for analysis in talk.latest:
-        if untimed_reason(analysis) and not _unanswered(analysis) and id(analysis) not in talk.expected_errors:
+        if untimed_reason(analysis) and not _unanswered(analysis) and analysis not in talk.log.expected_errors:
             talk.usable(analysis)
             filtered = analysis.reply.first.finish == "filter"
             raise Mismatch("tokens to time", "a filter's cut" if filtered else "a reply without any")
@@ -76,8 +76,8 @@ def check_error_share(talk: Conversation, budget: Budget | None) -> None:
     if budget is None:
         return
     sent = [analysis for analysis in talk.latest if analysis.exchange.ending != "exhausted"]
-    errors = [analysis for analysis in talk.first_tries(sent) if untimed_reason(analysis)]
-    talk.expected_errors.update(id(each) for each in sent if untimed_reason(each))
+    errors = [analysis for analysis in talk.log.first_tries(sent) if untimed_reason(analysis)]
+    talk.log.expected_errors.update(filter(untimed_reason, sent))
     if sent and not budget.holds(share := 100 * len(errors) / len(sent)):
         talk.focus = next(iter(errors), talk.focus)
         example = f", such as this: {load_error(errors[0])}" if errors else ""

@@ -30,7 +30,9 @@ class _PhraseMatcher(Matcher):  # type: ignore[misc]
 register_step_matcher_class("llmaccept", _PhraseMatcher)
 
 
-def step(pattern: str, *, alone: bool = False, columns: tuple[str, ...] = ()) -> Callable[[F], F]:
+def step(
+    pattern: str, *, alone: bool = False, columns: tuple[str, ...] = (), is_setting: bool = False
+) -> Callable[[F], F]:
     """Define a step for any keyword. A scenario with a step that must run `alone` runs last, beside no other."""
 
     def define(function: F) -> F:
@@ -41,13 +43,13 @@ def step(pattern: str, *, alone: bool = False, columns: tuple[str, ...] = ()) ->
         @wraps(function)
         def run(context: Any, text: str) -> None:
             talk: Conversation = context.llm
-            talk.step = text
-            if phrase.is_setting:
-                talk.unused_setting = text
+            talk.log.step = text
+            if is_setting:
+                talk.log.unused_setting = text
             try:
                 function(talk, **phrase.values(text, context.text, context.table, talk.folder))
             except (Skip, Inconclusive) as stop:
-                talk.stopped = stop
+                talk.log.stopped = stop
                 context.scenario.skip()
             except AssertionError as failure:
                 failure.args = (talk.server.mask.text(str(failure)),)
@@ -66,6 +68,11 @@ def step(pattern: str, *, alone: bool = False, columns: tuple[str, ...] = ()) ->
         return function
 
     return define
+
+
+def setting(pattern: str, *, columns: tuple[str, ...] = ()) -> Callable[[F], F]:
+    """Define a step that only sets up later requests. It is an error if none follows, since it checks nothing."""
+    return step(pattern, columns=columns, is_setting=True)
 
 
 def _inner_step(text: str) -> Callable[[Conversation], None]:

@@ -22,8 +22,9 @@ def measure_until(
         return high - low
 
     allowed, rounds = max(_MOST_REQUESTS, 2 * len(talk.latest)), _MOST_ROUNDS
+    batch = talk.history.latest
     while True:
-        clearest = [min(each, *talk.remeasured.get(id(each), [each]), key=doubt) for each in analyses]
+        clearest = [min(each, *batch.repeats.get(each, [each]), key=doubt) for each in analyses]
         tally = Tally()
         for analysis in clearest:
             tally.add(analysis, None)
@@ -31,13 +32,14 @@ def measure_until(
         if not values.size or is_clear(values) or not all(each.action == "generate" for each in analyses):
             return values
         # Under load, a request is only comparable among all the others.
-        alone = talk.profile.concurrency == 1
+        alone = batch.profile.concurrency == 1
         again = [each for each, best in zip(analyses, clearest, strict=True) if doubt(best)] if alone else talk.latest
         allowed, rounds = allowed - len(again), rounds - 1
         if allowed < 0 or rounds < 0:
             return values
-        for analysis, repeat in zip(again, talk.resend(again), strict=True):
+        repeats = talk.send_aside(list(map(batch.request_again, again)), batch.profile)
+        for analysis, repeat in zip(again, repeats, strict=True):
             if untimed_reason(repeat):
-                talk.expected_errors.add(id(repeat))  # errors are judged on the requests that the scenario asked for
+                talk.expect_error(repeat)  # errors are judged on the requests that the scenario asked for
             else:
-                talk.remeasured.setdefault(id(analysis), []).append(repeat)
+                batch.repeats.setdefault(analysis, []).append(repeat)

@@ -8,12 +8,13 @@ from llmaccept.wire.findings import quote
 
 
 def check_no_cross_talk(talk: Conversation) -> None:
-    if len(talk.marks) < 2 or len(talk.marks) != len(talk.latest):
+    marks = list(talk.history.latest.marks.values())
+    if len(marks) < 2 or len(marks) != len(talk.latest):
         raise CannotRun("This step needs several questions, each with {mark} in it.")
     own_marks, ids = 0, []
-    for mark, reply in zip(talk.marks, talk.replies(), strict=True):
+    for mark, reply in zip(marks, talk.replies(), strict=True):
         text = " ".join(text for _, text in generated_texts(reply.first))
-        if foreign := [other for other in talk.marks if other != mark and other in text.lower()]:
+        if foreign := [other for other in marks if other != mark and other in text.lower()]:
             raise Mismatch(f'nothing of other requests in the reply to "{mark}"', f'"{foreign[0]}" in {quote(text)}')
         own_marks += mark in text.lower()
         ids += [reply.id] if reply.id else []
@@ -25,7 +26,7 @@ def check_no_cross_talk(talk: Conversation) -> None:
 
 def check_reasoning_stays_apart(talk: Conversation) -> None:
     """The fault is an answer that begins with the very reasoning that the reply lacks, compared with a lone one."""
-    alone = talk.aside().reply.first
+    alone = talk.control().reply.first
     if not alone.reasoning:
         raise Inconclusive("the model did not reason when asked alone")
     for reply in talk.replies():

@@ -49,11 +49,11 @@ def check_flows(talk: Conversation) -> None:
     lumpy = held is None or held > _NOTICEABLE_MS / 2
     if not lumpy and first.timing.tokens >= 2 * SHORT and _spread(first)[0] > max(1.0, duration(first)[1] / 3):
         return
-    talk.limit_includes_reasoning = True
-    shortest = min(duration(talk.aside(max_tokens=SHORT))[1] for _ in range(2))
+    talk.next.limit_includes_reasoning = True
+    shortest = min(duration(talk.control(max_tokens=SHORT))[1] for _ in range(2))
 
     def flows() -> bool:
-        analysis = talk.aside(max_tokens=(_SEVERAL_LUMPS if held else LONG) + talk.server.allowance)
+        analysis = talk.control(max_tokens=(_SEVERAL_LUMPS if held else LONG) + talk.server.allowance)
         timing, (least, most) = analysis.timing, _spread(analysis)
         low, high = ((time - shortest) * _streamed_share(analysis) for time in duration(analysis))
         if timing.tokens < 2 * SHORT:
@@ -84,10 +84,10 @@ def check_never_silent(talk: Conversation) -> None:
     first = talk.usable(next(talk.responses()))
     if _longest_silence(first)[1] < _SILENCE_MS:
         return
-    short = talk.aside(tools=[], tool_choice=None, tool_names=[], max_tokens=SHORT).timing
+    short = talk.control(tools=[], tool_choice=None, tool_names=[], max_tokens=SHORT).timing
     earliest = short.earliest_ns[0] / MS if short.earliest_ns else short.ttft_ms or 0
     start = max(0.0, earliest - (short.connect_ms or 0) - short.start_doubt_ms)
-    analyses = chain([first], (talk.aside() for _ in count()))
+    analyses = chain([first], (talk.control() for _ in count()))
 
     def keeps_talking() -> bool:
         analysis = next(analyses)
@@ -109,7 +109,7 @@ def check_ends_promptly(talk: Conversation) -> None:
 def _check_ends_promptly(talk: Conversation, first: Analysis) -> None:
     if not first.prompt.stream:
         raise NotApplicable("an unstreamed reply has no last event")
-    analyses = chain([first], (talk.resend([first])[0] for _ in count()))
+    analyses = chain([first], (talk.send_aside([talk.history.latest.request_again(first)])[0] for _ in count()))
 
     def ends_promptly() -> bool:
         talk.focus = analysis = next(analyses)

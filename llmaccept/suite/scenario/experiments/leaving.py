@@ -21,14 +21,14 @@ def check_served_after_leaving(talk: Conversation, clients: int) -> None:
 
     Beside it goes a request that needs no model. If that waits too, the server is short of CPU, and not of slots.
     """
-    talk.limit_includes_reasoning = True
-    short = talk.request([Turn("user", "Say OK.")], max_tokens=SHORT, stream=False)
-    no_route = talk.edited(talk.server.addressed(talk.api, Request("GET", "/v1/no-such-route")))
+    talk.next.limit_includes_reasoning = True
+    short = talk.next.generation([Turn("user", "Say OK.")], max_tokens=SHORT, stream=False)
+    no_route = talk.next.addressed(Request("GET", "/v1/no-such-route"))
     backlogs = 0
 
     def time_both() -> tuple[Analysis, Analysis]:
-        answer, refusal = talk.exchange([short, no_route], LoadProfile(2))
-        talk.expected_errors.add(id(refusal))
+        answer, refusal = talk.send_aside([short, no_route], LoadProfile(2))
+        talk.expect_error(refusal)
         return talk.usable(answer), refusal
 
     when_idle = [time_both(), time_both()]
@@ -58,12 +58,12 @@ def check_served_after_leaving(talk: Conversation, clients: int) -> None:
 
 def _leave(talk: Conversation, clients: int, idle: float) -> bool:
     """Returns whether any client left when it meant to. One that lagged may have left an answer that was over."""
-    requests = [talk.request([Turn("user", f"{n}. {_LONG_QUESTION}")], max_tokens=LONG) for n in range(clients)]
+    requests = [talk.next.generation([Turn("user", f"{n}. {_LONG_QUESTION}")], max_tokens=LONG) for n in range(clients)]
     if talk.prompt.stream:
         leaving = SendOptions(listener=leave_at_first_read)
     else:
         leaving = SendOptions(leave_after=max(0.03, 2 * idle / 1000))
-    analyses = talk.exchange(requests, LoadProfile(clients), leaving)
+    analyses = talk.send_aside(requests, LoadProfile(clients), leaving)
     prompt = [analysis for analysis in analyses if _stalled_ms(analysis) < _PROMPTLY_MS]
     left = [analysis for analysis in prompt if analysis.exchange.ending == "left"]
     if not left and len(prompt) == len(analyses):

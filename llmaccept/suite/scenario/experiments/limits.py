@@ -41,7 +41,7 @@ def check_cut_reported(talk: Conversation) -> None:
     if reply.first.finish == "length":
         return
     if reply.usage and reply.usage.output >= cap:
-        control = talk.aside(max_tokens=(talk.prompt.max_tokens or 0) + 5)
+        control = talk.control(max_tokens=(talk.prompt.max_tokens or 0) + 5)
         usage = control.reply.usage
         if control.reply.first.finish == "length":
             return
@@ -59,7 +59,7 @@ def ask_with_own_stop(talk: Conversation) -> None:
         raise Inconclusive("the answer is too short to take a stop sequence from")
     chosen = late[len(late) // 2]
     talk.prompt.stop, talk.notes[_MEANT] = [chosen[1]], text[: chosen.start()]
-    talk.send([], after=talk.turns)
+    talk.send([], after=talk.history.turns)
 
 
 def check_stopped(talk: Conversation) -> None:
@@ -70,7 +70,7 @@ def check_stopped(talk: Conversation) -> None:
     text = choice.text.removesuffix(stop)
     if text.strip() != meant.strip():
         leaked = text.startswith(meant) and stop.startswith(text[len(meant) :])
-        if not (leaked or meant.startswith(text)) or not talk.aside(stop=[]).reply.text.startswith(meant + stop):
+        if not (leaked or meant.startswith(text)) or not talk.control(stop=[]).reply.text.startswith(meant + stop):
             raise Inconclusive("the model did not repeat its answer as far as the stop sequence")
         raise Mismatch(f"the text up to {quote(stop)}, ending {quote(meant[-30:])}", f"one ending {quote(text[-30:])}")
     expect(choice.finish == "stop", "a stop as the finish reason", quote(choice.finish))
@@ -97,7 +97,7 @@ def ask_beyond_context(talk: Conversation) -> None:
     # One letter is a token too, and keeps the body under the size limits of proxies.
     letters = random.Random(0).choices(string.ascii_lowercase, k=size + size // 10)
     (analysis,) = talk.send([Turn("user", " ".join(letters))])
-    talk.capabilities.add(CONTEXT)
+    talk.log.capabilities.add(CONTEXT)
     doubt_if_turned_away(talk, analysis)
     if analysis.reply.usage and analysis.reply.usage.input > size:
         raise Inconclusive(f"the server took {analysis.reply.usage.input:,} tokens, so its context is above {size:,}")
@@ -105,9 +105,9 @@ def ask_beyond_context(talk: Conversation) -> None:
 
 def input_growth(talk: Conversation) -> int:
     """How many more input tokens the latest request counts than the one before."""
-    if not talk.previous:
+    if not talk.history.previous.analyses:
         raise CannotRun("This step compares two requests, but there was only one.")
-    before, after = (talk.usable(analyses[0]) for analyses in (talk.previous, talk.latest))
+    before, after = (talk.usable(analyses[0]) for analyses in (talk.history.previous.analyses, talk.latest))
     for analysis in (before, after):
         talk.focus = analysis
         defer_to(talk, rules.USAGE_MISSING, rules.USAGE_ZERO)

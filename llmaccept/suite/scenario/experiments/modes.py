@@ -20,7 +20,7 @@ def compare_modes(talk: Conversation) -> None:
     seen: dict[bool, list[dict[str, Any]]] = {stream: [_aspects(talk.reply)], not stream: []}
     for done in range(_ROUNDS):
         for mode in (not stream, stream) if done else (not stream,):
-            seen[mode].append(_aspects(talk.aside(stream=mode).reply))
+            seen[mode].append(_aspects(talk.control(stream=mode).reply))
             if any(not _differences(unstreamed, streamed) for unstreamed in seen[False] for streamed in seen[True]):
                 return
     unstreamed, streamed = seen[False][-1], seen[True][-1]

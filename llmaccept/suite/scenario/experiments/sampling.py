@@ -18,7 +18,7 @@ def _repeats(talk: Conversation, first: str | None, **settings: object) -> bool:
     """Whether any two answers to one request are equal."""
     seen = {_opening(first)} if first else set()
     while len(seen) < _TRIES:
-        if (text := _opening(talk.aside(None, **settings).reply.text)) in seen:
+        if (text := _opening(talk.control(**settings).reply.text)) in seen:
             return True
         seen.add(text)
     return False
@@ -35,7 +35,7 @@ def check_repeats(talk: Conversation) -> None:
     _sent(talk, "seed" if seeded else "temperature")
     if _repeats(talk, first):
         return
-    if seeded and len({talk.aside(seed=None, temperature=0.0).reply.text for _ in range(3)}) > 1:
+    if seeded and len({talk.control(seed=None, temperature=0.0).reply.text for _ in range(3)}) > 1:
         raise Inconclusive("the server does not repeat itself even at temperature 0")
     raise Mismatch("the same answer again", f"{_TRIES} different ones")
 
@@ -45,6 +45,6 @@ def check_varies(talk: Conversation) -> None:
     first, seed = talk.answer, talk.prompt.seed
     _sent(talk, "temperature")
     for attempt in range(1, _TRIES + 1):
-        if talk.aside(seed=None if seed is None else seed + attempt).reply.text != first:
+        if talk.control(seed=None if seed is None else seed + attempt).reply.text != first:
             return
     raise Mismatch("different answers", f"{_TRIES + 1} times {quote(_opening(first))}")

@@ -1,0 +1,29 @@
+"""All that happened in a scenario, from which its result and its evidence are made."""
+
+from dataclasses import dataclass, field
+
+from llmaccept.suite.scenario.outcomes import Stop
+from llmaccept.verdict.results import Stat
+from llmaccept.wire.analyze import Analysis
+
+
+@dataclass
+class ScenarioLog:
+    """Steps add to it, and only the runner draws conclusions from it."""
+
+    analyses: list[Analysis] = field(default_factory=list)
+    waited_out: list[Analysis] = field(default_factory=list)  # refusals with Retry-After
+    capabilities: set[str] = field(default_factory=set)
+    latency: dict[str, Stat] = field(default_factory=dict)
+    pictures: dict[str, str] = field(default_factory=dict)
+    step: str = ""  # the one that is running
+    unused_setting: str = ""  # the last one, if no request came after it
+    doubts: list[tuple[str, str]] = field(default_factory=list)  # a step, and why it proved nothing
+    stopped: Stop | None = None
+    expected_errors: set[Analysis] = field(default_factory=set)
+    expected_cuts: set[Analysis] = field(default_factory=set)  # such as under a limit with no room for reasoning
+
+    def first_tries(self, analyses: list[Analysis]) -> list[Analysis]:
+        """For each, the refusal that was first waited out, or else itself."""
+        refusals = {id(each.exchange.request): each for each in reversed(self.waited_out)}
+        return [refusals.get(id(each.exchange.request), each) for each in analyses]

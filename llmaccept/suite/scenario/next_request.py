@@ -1,0 +1,104 @@
+"""The settings from which a scenario's requests are made."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from llmaccept.suite.scenario.log import ScenarioLog
+from llmaccept.suite.scenario.outcomes import Missing, NotApplicable
+from llmaccept.suite.scenario.placeholders import fill_turn
+from llmaccept.targets.probes import find_gap
+from llmaccept.targets.server import KEY_HEADERS, Server, key_in
+from llmaccept.wire.api import Api
+from llmaccept.wire.capabilities import capabilities_used
+from llmaccept.wire.model.exchange import Request
+from llmaccept.wire.model.parts import Part
+from llmaccept.wire.model.prompt import Prompt, Turn
+
+DEFAULT_TOKEN_LIMIT = 256
+_KEPT_AFTER_REPLAY = {"turns", "model", "stream"}
+
+
+class NextRequest:
+    """Steps change it, and each change holds for the rest of the scenario."""
+
+    def __init__(self, server: Server, api: Api, streamed: bool, required: bool, log: ScenarioLog) -> None:
+        self.server = server
+        self.api = api
+        self.prompt = Prompt(model=server.model, stream=streamed, max_tokens=DEFAULT_TOKEN_LIMIT)
+        self.attachments: list[Part] = []  # they go with each question
+        self.limit_includes_reasoning = False
+        self.repeatable = False
+        self.key = server.key
+        self.key_header: str | None = None
+        self.base_path: str | None = None
+        self.edits: list[Callable[[Request], Request]] = []
+        self.waits = True  # as Retry-After asks
+        self._required = required
+        self._log = log
+        self._displaced: dict[str, tuple[Any, Any]] = {}  # by setting: the scenario's value, and a replay's
+
+    def need(self, *capabilities: str, probing: bool = False) -> None:
+        """A scenario that is a requirement goes on without a probe, and fails if the server refuses it."""
+        for capability in capabilities:
+            if gap := find_gap(self.server, self.api, capability, probing or not self._required):
+                raise Missing(gap)
+        self._log.capabilities.update(capabilities)
+
+    def generation(self, turns: list[Turn], **settings: Any) -> Request:
+        """Skips the scenario if the API or the server lacks what the request uses."""
+        prompt = replace(self.prompt, turns=turns, **settings)
+        prompt.instructions = prompt.instructions and fill_turn(prompt.instructions, "")
+        self.need(*capabilities_used(prompt))
+        if self.repeatable and prompt.temperature is None:
+            wanted = "steady_reasoning" if prompt.reasoning else "temperature"
+            if not find_gap(self.server, self.api, wanted):
+                self._log.capabilities.add(wanted)
+                prompt.temperature = 0.0
+        if prompt.max_tokens is not None:
+            prompt.max_tokens += 0 if self.limit_includes_reasoning else self.server.allowance_for(prompt)
+            if prompt.max_tokens < self.api.min_tokens:
+                raise NotApplicable(f"the {self.api.name} API takes no token limit under {self.api.min_tokens}")
+        return self._edited(self.server.generation(self.api, prompt, self.base_path))
+
+    def addressed(self, request: Request) -> Request:
+        """A request to any route, with the server's paths and all that the scenario has set."""
+        return self._edited(self.server.addressed(self.api, request, self.base_path))
+
+    def adopt_settings(self, replayed: Prompt) -> None:
+        """Use a replayed request's settings, until `restore_settings`."""
+        for name in set(Prompt.__struct_fields__) - _KEPT_AFTER_REPLAY:
+            own = self._displaced[name][0] if name in self._displaced else getattr(self.prompt, name)
+            self._displaced[name] = (own, getattr(replayed, name))
+            setattr(self.prompt, name, getattr(replayed, name))
+
+    def restore_settings(self) -> None:
+        """But for those that a step has set since."""
+        while self._displaced:
+            name, (own, replayed) = self._displaced.popitem()
+            if getattr(self.prompt, name) == replayed:
+                setattr(self.prompt, name, own)
+
+    def _edited(self, request: Request) -> Request:
+        """An addressed request, with the key, headers and fields that the scenario has set."""
+        server, api = self.server, self.api
+        if (self.key, self.key_header) != (server.key, None):
+            request.headers = self._without_targets_key(request.headers)
+            if self.key:
+                request.headers |= key_in(self.key_header or server.key_header(api), self.key)
+        before = dict(request.headers)
+        for edit in self.edits:
+            request = edit(request)
+        # A scenario that brings a key of its own must not be let in on the target's.
+        own = {name: value for name, value in request.headers.items() if before.get(name) != value}
+        if own.keys() & {*KEY_HEADERS, server.key_header(api)} or request.query("key"):
+            request.headers = self._without_targets_key(request.headers) | own
+        return request
+
+    def _without_targets_key(self, headers: dict[str, str]) -> dict[str, str]:
+        """Where no key is set, the target may give one among its headers."""
+        key, login = self.server.key, self.server.login
+        if key:
+            return {name: value for name, value in headers.items() if key not in (value, value.partition(" ")[2])}
+        return {name: value for name, value in headers.items() if name not in KEY_HEADERS or value == login}
