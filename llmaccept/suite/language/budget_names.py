@@ -1,11 +1,12 @@
 """The figures and budgets that steps name, and the budgets that a target sets."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from llmaccept.errors import CannotRun, suggestion
 from llmaccept.load.budget import ERROR_SHARE, Budget
 from llmaccept.load.figures import FIGURES
+from llmaccept.suite.language import behave_types
 from llmaccept.suite.language.arguments import QUOTED, Kind, unquoted
 from llmaccept.suite.language.phrases import find_phrase
 from llmaccept.targets.file import Target
@@ -51,7 +52,7 @@ def sets_budget(text: str, target: Target) -> bool:
     return (phrase := find_phrase(text)) is not None and phrase.alone and "side" in phrase.kinds
 
 
-def check_budgets(target: Target, features: list[Any]) -> None:
+def check_budgets(target: Target, features: list[behave_types.Feature]) -> None:
     """A budget that no scenario uses would never fail, so it is an error."""
     used = set()
     for text in {step.name for feature in features for each in feature.walk_scenarios() for step in each.all_steps}:

@@ -4,12 +4,12 @@ import difflib
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from behave.model import Step
 from behave.parser import ParserError, parse_feature
 
 from llmaccept.errors import CannotRun
+from llmaccept.suite.language import behave_types
 from llmaccept.suite.language.arguments import QUOTED
 from llmaccept.suite.language.phrases import VOCABULARY, find_phrase
 from llmaccept.userfiles import read_text
@@ -30,11 +30,11 @@ _ODD_SPACE = re.compile(r"^(\s*(?:given|when|then|and|but|\*|scenario))[^\S\n]+"
 _MOST_COMPLAINTS = 20
 
 
-def parse_file(filename: str, language: str | None = None) -> Any:
+def parse_file(filename: str, language: str | None = None) -> behave_types.Feature:
     path = Path(filename)
     lines = list(_tidied(read_text(path).split("\n")))
     try:
-        feature = parse_feature("\n".join(lines), language, filename)
+        feature: behave_types.Feature | None = parse_feature("\n".join(lines), language, filename)
     except ParserError as error:
         number, advice = min(error.line or 1, len(lines)), _parser_advice(error)
         if "-STEP REQUIRES" in advice:  # the step before this And was taken for description
@@ -66,7 +66,7 @@ def _tidied(lines: list[str]) -> Iterator[str]:
         yield line
 
 
-def _parser_advice(error: Any) -> str:
+def _parser_advice(error: ParserError) -> str:
     detail = str(error.args[0]).strip().splitlines()[-1]
     return "Gherkin expects a keyword here." if "Parser failure" in detail else detail.removeprefix("REASON: ")
 
@@ -86,11 +86,11 @@ def _near(word: str, choices: tuple[str, ...], cutoff: float = 0.74) -> str | No
 
 
 class Checker:
-    def __init__(self, registry: Any) -> None:
+    def __init__(self, registry: behave_types.StepRegistry) -> None:
         self._registry = registry
         self._defined: dict[tuple[str, str], bool] = {}
 
-    def check(self, features: list[Any]) -> None:
+    def check(self, features: list[behave_types.Feature]) -> None:
         complaints: dict[str, None] = {}
         for feature in features:
             for line, complaint in self._complaints(feature):
@@ -100,8 +100,8 @@ class Checker:
         if complaints:
             raise CannotRun("\n".join(complaints))
 
-    def _complaints(self, feature: Any) -> Iterator[tuple[int, str]]:
-        parts = [feature, *feature.walk_scenarios(with_outlines=True, with_rules=True)]
+    def _complaints(self, feature: behave_types.Feature) -> Iterator[tuple[int, str]]:
+        parts: list[behave_types.Section] = [feature, *feature.walk_scenarios(with_outlines=True, with_rules=True)]
         parts += [part.background for part in parts if part.type in ("feature", "rule") and part.background]
         lost = [complaint for part in parts for complaint in self._lost_lines(feature, part)]
         yield from sorted(set(lost))
@@ -119,7 +119,7 @@ class Checker:
                     if complaint := self._step_complaint(step, Path(feature.filename).parent):
                         yield step.line, complaint
 
-    def _lost_lines(self, feature: Any, part: Any) -> Iterator[tuple[int, str]]:
+    def _lost_lines(self, feature: behave_types.Feature, part: behave_types.Section) -> Iterator[tuple[int, str]]:
         """Lines that Gherkin took for description, but that were meant to do something."""
         for text in part.description:
             first, _, rest = text.partition(" ")
@@ -149,7 +149,7 @@ class Checker:
                 self._defined[kind, text] = self._registry.find_match(Step("", 0, kind, kind, text)) is not None
         return any(self._defined[kind, text] for kind in kinds)
 
-    def _step_complaint(self, step: Any, folder: Path) -> str:
+    def _step_complaint(self, step: behave_types.Step, folder: Path) -> str:
         if phrase := find_phrase(step.name):
             try:
                 phrase.values(step.name, step.text, step.table, folder)
@@ -164,7 +164,7 @@ class Checker:
         return ""
 
 
-def _misspelt_placeholders(outline: Any) -> Iterator[tuple[int, str]]:
+def _misspelt_placeholders(outline: behave_types.Section) -> Iterator[tuple[int, str]]:
     """Behave leaves them as they stand. One that is like no column may be meant as text, such as <b>."""
     for columns in (examples.table.headings for examples in outline.examples if examples.table):
         for step in outline.steps:

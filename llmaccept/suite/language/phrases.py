@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, get_type_hints
 
+from llmaccept.suite.language import behave_types
 from llmaccept.suite.language.arguments import Table, kind_of
 
 _SYNTAX = {"[": "(?:", "]": ")?", "(": "(?:", ")": ")", "|": "|", " ": r"\s+", "'": "['’]"}
@@ -39,7 +40,9 @@ class Phrase:
             return f"(?P<{name}>{self.kinds[name].pattern})"
         return _SYNTAX.get(match[0]) or re.escape(match[0])
 
-    def values(self, text: str, doc_string: str | None, table: Any, folder: Path) -> dict[str, Any]:
+    def values(
+        self, text: str, doc_string: str | None, table: behave_types.StepTable | None, folder: Path
+    ) -> dict[str, Any]:
         """The function's arguments. Raises ValueError, saying what is wrong with the step."""
         match = self.regex.fullmatch(text)
         written = match.groupdict() if match else {}
@@ -63,7 +66,7 @@ class Phrase:
                     raise ValueError(f"there is no file {values[name]}")
         return values
 
-    def _rows(self, table: Any) -> Table:
+    def _rows(self, table: behave_types.StepTable) -> Table:
         headings = [heading.strip().lower() for heading in table.headings]
         if self.columns and set(headings) != set(self.columns):
             raise ValueError(f"the first row of the table must be | {' | '.join(self.columns)} |")

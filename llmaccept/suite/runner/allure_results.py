@@ -2,16 +2,16 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any
 
 import allure_commons
 import attrs
 import msgspec
 from allure_behave.formatter import AllureFormatter
-from allure_commons.model2 import Attachment, Label, Parameter, StatusDetails, TestStepResult
+from allure_commons.model2 import Attachment, Label, Parameter, StatusDetails, TestResult, TestStepResult
 from behave.formatter.base import StreamOpener
 
 from llmaccept.report.folder import OWN, Folder
+from llmaccept.suite.language import behave_types
 from llmaccept.suite.runner.evidence import Evidence
 from llmaccept.targets.mask import Mask
 from llmaccept.verdict.causes import cause_name
@@ -29,10 +29,12 @@ class Writer:
         self.folder = folder
         self.mask = mask
         self.strict = strict
-        self.finished: tuple[Result, Evidence, Any] | None = None  # the result that is about to be written
+        self.finished: tuple[Result, Evidence, behave_types.Scenario] | None = (
+            None  # the result that is about to be written
+        )
 
     @allure_commons.hookimpl  # type: ignore[untyped-decorator]
-    def report_result(self, result: Any) -> None:
+    def report_result(self, result: TestResult) -> None:
         if self.finished is None:
             return
         ours, evidence, scenario = self.finished
@@ -54,7 +56,7 @@ class Writer:
     def report_attached_file(self, source: str, file_name: str) -> None:
         self.report_attached_data(Path(source).read_bytes(), file_name)
 
-    def _tidy(self, item: Any) -> None:
+    def _tidy(self, item: TestResult | TestStepResult) -> None:
         item.name = self.mask.text(item.name or "")
         if details := item.statusDetails:
             message = (details.message or "").removeprefix("llmaccept.suite.scenario.outcomes.")
@@ -65,7 +67,7 @@ class Writer:
         for step in item.steps:
             self._tidy(step)
 
-    def _describe(self, result: Any, ours: Result, scenario: Any) -> None:
+    def _describe(self, result: TestResult, ours: Result, scenario: behave_types.Scenario) -> None:
         labels = {label.name: label for label in result.labels}
         epic = labels["epic"].value.replace("_", " ") if "epic" in labels else "Your own scenarios"
         result.labels = [label for label in result.labels if label.name not in ("epic", "feature", "story")]
@@ -78,14 +80,14 @@ class Writer:
         paragraphs = [" ".join(scenario.description), " ".join(scenario.feature.description), f"`{ours.location}`"]
         result.description = "\n\n".join(filter(None, paragraphs)).replace("<", "&lt;")
 
-    def _conclude(self, result: Any, ours: Result) -> None:
+    def _conclude(self, result: TestResult, ours: Result) -> None:
         blocks = ours.blocks(self.strict)
         result.status = "failed" if blocks and ours.outcome == "warning" else _STATUSES.get(ours.outcome, "skipped")
         opening = "" if ours.outcome in ("failed", "error") else f"{ours.outcome.capitalize()}: "
         result.statusDetails = StatusDetails(message=opening + ours.reason) if ours.reason else None
         if failures := ours.failures(self.strict):
             result.labels.append(Label("cause", cause_name(ours, failures[0])))
-        by_rule: dict[tuple[str, str], Any] = {}
+        by_rule: dict[tuple[str, str], TestStepResult] = {}
         for finding in (finding for finding in ours.findings if finding.rule):
             weight, rule = finding.weight(self.strict), RULES[finding.rule]
             step = TestStepResult(name=f"{weight.capitalize()}: {rule.promise} ({rule.id})")
@@ -100,7 +102,7 @@ class Writer:
 
 
 class Formatter(AllureFormatter):  # type: ignore[misc]
-    def __init__(self, config: Any, writer: Writer) -> None:
+    def __init__(self, config: behave_types.Config, writer: Writer) -> None:
         super().__init__(StreamOpener(str(writer.folder.allure_results)), config)
         allure_commons.plugin_manager.unregister(self.file_logger)  # type: ignore[has-type]
         self.file_logger = writer

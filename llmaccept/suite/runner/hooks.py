@@ -4,11 +4,11 @@ import shutil
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 from allure_behave.formatter import AllureFormatter
 
 from llmaccept.errors import CannotRun, suggestion
+from llmaccept.suite.language import behave_types
 from llmaccept.suite.language.gherkin import parse_file
 from llmaccept.suite.runner.internals import replace_file_parser, runner_of
 from llmaccept.suite.runner.options import Options
@@ -28,7 +28,7 @@ class Hooks:
         self._copy_to: list[Path] = []
         replace_file_parser(self._parse)
 
-    def _parse(self, filename: str, language: str | None = None) -> Any:
+    def _parse(self, filename: str, language: str | None = None) -> behave_types.Feature | None:
         try:
             return parse_file(filename, language)
         except CannotRun as error:
@@ -37,14 +37,14 @@ class Hooks:
             self._unreadable.append(str(error))
             return None
 
-    def before_all(self, context: Any) -> None:
+    def before_all(self, context: behave_types.Context) -> None:
         runner = runner_of(context)
         self._take_over_allure(runner)
         try:
             run = self._run = SuiteRun(_options(context.config))
         except CannotRun as error:
             raise SystemExit(f"Error: {error}") from None
-        features: list[Any] = []
+        features: list[behave_types.Feature] = []
         try:
             self._check_input(context.config)
             server, cases = run.prepare(runner, run.load_target())
@@ -57,7 +57,7 @@ class Hooks:
         finally:
             runner.features[:] = features
 
-    def after_all(self, context: Any) -> None:
+    def after_all(self, context: behave_types.Context) -> None:
         if self._run is None:
             return
         runner = runner_of(context)
@@ -70,7 +70,7 @@ class Hooks:
 
     after_all.capture = False  # type: ignore[attr-defined]  # or Behave swallows the verdict
 
-    def _check_input(self, config: Any) -> None:
+    def _check_input(self, config: behave_types.Config) -> None:
         for name, count in Counter(name for name, _ in config.userdata_defines or ()).items():
             if count > 1:
                 raise CannotRun(f"-D {name} is given twice.{' Write -D api=chat,messages.' if name == 'api' else ''}")
@@ -82,7 +82,7 @@ class Hooks:
         if self._unreadable:
             raise CannotRun("\n".join(self._unreadable))
 
-    def _take_over_allure(self, runner: Any) -> None:
+    def _take_over_allure(self, runner: behave_types.Runner) -> None:
         """The stock formatter would write each result a second time, uncorrected. Its folder gets a copy instead."""
         for formatter in [each for each in runner.formatters if isinstance(each, AllureFormatter)]:
             self._copy_to.append(Path(formatter.stream_opener.name))
@@ -90,13 +90,14 @@ class Hooks:
             formatter.close()
 
 
-def _options(config: Any) -> Options:
+def _options(config: behave_types.Config) -> Options:
     data = config.userdata
+    target, apis = data.get("target"), data.get("api")
     target_args = TargetArgs(
-        Path(data["target"]) if "target" in data else None,
+        None if target is None else Path(target),
         data.get("url"),
         data.get("model"),
-        tuple(data["api"].split(",")) if "api" in data else (),
+        () if apis is None else tuple(apis.split(",")),
         data.get("api_key_env"),
     )
     tags = [config.tags] if isinstance(config.tags, str) else config.tags or []

@@ -4,7 +4,6 @@ import re
 import traceback
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import behave.runner
 from behave.configuration import Configuration
@@ -13,6 +12,7 @@ from behave.runner import Context, ModelRunner
 from behave.runner_util import FileLocationParser, load_step_modules, parse_features
 
 from llmaccept.errors import CannotRun
+from llmaccept.suite.language import behave_types
 from llmaccept.suite.language.gherkin import parse_file, shown
 from llmaccept.suite.runner.internals import replace_file_parser
 from llmaccept.userfiles import read_text
@@ -23,7 +23,7 @@ ROOT = _PACKAGE / "_suite" if (_PACKAGE / "_suite").is_dir() else _PACKAGE.paren
 CATALOGUE = ROOT / "features"
 
 
-def locate(paths: tuple[str, ...]) -> list[Any]:
+def locate(paths: tuple[str, ...]) -> list[FileLocation]:
     """Feature files, each perhaps with a line. Paths into the catalogue work from any folder."""
     locations: dict[tuple[Path, int | None], None] = {}
     for given in paths:
@@ -45,7 +45,7 @@ def locate(paths: tuple[str, ...]) -> list[Any]:
     return [FileLocation(str(file), line) for file, line in sorted(locations, key=lambda pair: order[pair[0]])]
 
 
-def read_features(paths: tuple[str, ...]) -> list[Any]:
+def read_features(paths: tuple[str, ...]) -> list[behave_types.Feature]:
     replace_file_parser(parse_file)
     return list(parse_features(locate(paths)))
 
@@ -78,11 +78,11 @@ def step_folders(paths: tuple[str, ...]) -> list[Path]:
 
 
 @cache
-def load_runner(paths: tuple[str, ...]) -> Any:
+def load_runner(paths: tuple[str, ...]) -> behave_types.Runner:
     for folder in step_folders(paths):
         load_steps(folder)
     config = Configuration(["--no-capture", "--no-capture-hooks", "--no-logcapture", "--no-summary"], load_config=False)
     config.reporters = []
-    runner = ModelRunner(config, read_features(paths), behave.runner.the_step_registry)
+    runner: behave_types.Runner = ModelRunner(config, read_features(paths), behave.runner.the_step_registry)
     runner.context = Context(runner)
     return runner

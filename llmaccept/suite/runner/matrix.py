@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+from llmaccept.suite.language import behave_types
 from llmaccept.suite.language.gherkin import shown
 from llmaccept.suite.language.phrases import find_phrase
 from llmaccept.suite.runner.internals import row_of
@@ -21,7 +21,7 @@ LATENCY, ONCE, SHOULD, IF_OFFERED = "latency", "once", "should", "if-offered"
 
 @dataclass(slots=True)
 class Case:
-    scenario: Any
+    scenario: behave_types.Scenario
     feature: str
     name: str
     outline: str
@@ -53,7 +53,7 @@ class Case:
         return count if self.alone else zlib.crc32(self.key.encode()) % count + 1
 
 
-def expand(features: list[Any], offered: list[str]) -> Iterator[Case]:
+def expand(features: list[behave_types.Feature], offered: list[str]) -> Iterator[Case]:
     """Every case, in the order of the files."""
     taken, position = Counter[tuple[str, str]](), 0
     for feature in features:
@@ -74,7 +74,7 @@ def expand(features: list[Any], offered: list[str]) -> Iterator[Case]:
                 yield Case(scenario, feature_name, name, outline, location, api, stream, tags, position, api in offered)
 
 
-def _places(scenario: Any, offered: list[str]) -> Iterator[tuple[str, bool, frozenset[str]]]:
+def _places(scenario: behave_types.Scenario, offered: list[str]) -> Iterator[tuple[str, bool, frozenset[str]]]:
     written = {str(tag) for tag in scenario.effective_tags}
     tags = {tag.lower() for tag in written}
     if any((phrase := find_phrase(step.name)) and phrase.alone for step in scenario.all_steps):

@@ -4,13 +4,13 @@ import hashlib
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from behave.tag_expression import make_tag_expression
 from behave.tag_expression.parser import TagExpressionError
 
 from llmaccept.errors import CannotRun, suggestion
 from llmaccept.report.folder import Folder
+from llmaccept.suite.language import behave_types
 from llmaccept.suite.language.budget_names import check_budgets
 from llmaccept.suite.language.gherkin import Checker, shown
 from llmaccept.suite.runner.loading import CATALOGUE, locate, read_features
@@ -27,9 +27,9 @@ def default_paths(target: Target) -> tuple[str, ...]:
 
 
 class Plan:
-    def __init__(self, runner: Any, target: Target, options: Options) -> None:
+    def __init__(self, runner: behave_types.Runner, target: Target, options: Options) -> None:
         self.options = options
-        self.features: list[Any] = list(runner.features)
+        self.features: list[behave_types.Feature] = list(runner.features)
         self._wanted = _filter(options)
         Checker(runner.step_registry).check(self.features)
         if target.budgets or any(entry.scenario for entry in target.known):
@@ -101,7 +101,7 @@ def _describe(options: Options, target: Target) -> tuple[str, str]:
     return suite, ", ".join(name for name, used in narrowing.items() if used)
 
 
-def _check_known(target: Target, features: list[Any]) -> None:
+def _check_known(target: Target, features: list[behave_types.Feature]) -> None:
     names = {name for case in expand(features, [DEFAULT_API.name]) for name in (case.name, case.outline)}
     for entry in target.known:
         if entry.scenario and not any(same_name(entry.scenario, name) for name in names):

@@ -3,12 +3,12 @@
 import signal
 import time
 from contextlib import ExitStack
-from typing import Any
 
 from msgspec.structs import replace
 
 from llmaccept.report.folder import Folder
 from llmaccept.report.publish import NOT_STARTED, blank_run, conclude, publish_start
+from llmaccept.suite.language import behave_types
 from llmaccept.suite.runner.matrix import Case
 from llmaccept.suite.runner.options import Options
 from llmaccept.suite.runner.plan import Plan
@@ -44,7 +44,7 @@ class SuiteRun:
         record.address_digest = short_digest(bare_address(expanded(target.url)) if target.url else self.options.fault)
         return target
 
-    def prepare(self, runner: Any, target: Target) -> tuple[Server, list[Case]]:
+    def prepare(self, runner: behave_types.Runner, target: Target) -> tuple[Server, list[Case]]:
         plan, record = Plan(runner, target, self.options), self.record
         record.suite, record.selection, self._planned = plan.suite, plan.selection, True
         record.scenarios_digest = plan.digest()

@@ -3,9 +3,9 @@
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from llmaccept.errors import CannotRun
+from llmaccept.suite.language import behave_types
 from llmaccept.suite.language.budget_names import sets_budget
 from llmaccept.suite.language.phrases import find_phrase
 from llmaccept.suite.runner.loading import ROOT
@@ -43,7 +43,9 @@ def blank_result(case: Case, outcome: Outcome, reason: str) -> Result:
     )
 
 
-def scenario_result(case: Case, steps: list[Any], talk: Conversation, strict: bool) -> tuple[Result, list[Shown]]:
+def scenario_result(
+    case: Case, steps: list[behave_types.Step], talk: Conversation, strict: bool
+) -> tuple[Result, list[Shown]]:
     mask, result = talk.server.mask, blank_result(case, "passed", "")
     _count(result, talk)
     failures = [step for step in steps if step.status.has_failed()]
@@ -92,12 +94,12 @@ def _how_to_accept(analysis: Analysis, talk: Conversation) -> str:
     )
 
 
-def _leaves_budget_open(step: Any, talk: Conversation) -> bool:
+def _leaves_budget_open(step: behave_types.Step, talk: Conversation) -> bool:
     passed = step.status.name == "passed" and all(step.name != doubted for doubted, _ in talk.log.doubts)
     return not passed and not isinstance(step.exception, OverBudget) and sets_budget(step.name, talk.server.target)
 
 
-def is_built_in(step: Any) -> bool:
+def is_built_in(step: behave_types.Step) -> bool:
     phrase = find_phrase(step.name)
     return phrase is not None and phrase.file.parent == ROOT / "steps"
 
@@ -138,7 +140,9 @@ def _findings_of(analysis: Analysis, waited: bool, expected: bool, step_level: L
         yield ScenarioFinding(step_level, str(mismatch), mismatch.rule, mismatch.field, step="the request")
 
 
-def _add_failed_step(shown: dict[tuple[str, str], Shown], step: Any, level: Level, focus: Analysis | None) -> None:
+def _add_failed_step(
+    shown: dict[tuple[str, str], Shown], step: behave_types.Step, level: Level, focus: Analysis | None
+) -> None:
     failure, text = step.exception, f"{step.keyword} {step.name}"
     if isinstance(failure, Unreadable):
         for finding, analysis in shown.values():
@@ -155,7 +159,12 @@ def _add_failed_step(shown: dict[tuple[str, str], Shown], step: Any, level: Leve
 
 
 def _outcome(
-    result: Result, talk: Conversation, failed: Any, stop: BaseException | None, unfinished: bool, strict: bool
+    result: Result,
+    talk: Conversation,
+    failed: behave_types.Step | None,
+    stop: BaseException | None,
+    unfinished: bool,
+    strict: bool,
 ) -> tuple[Outcome, str]:
     if failed and not isinstance(stop, AssertionError):
         return "error", _describe_crash(failed)
@@ -183,7 +192,7 @@ def _outcome(
     return "passed", ""
 
 
-def _describe_crash(step: Any) -> str:
+def _describe_crash(step: behave_types.Step) -> str:
     error = step.exception
     if isinstance(error, CannotRun):
         return f"{error} In: {step.keyword} {step.name}"

@@ -12,6 +12,7 @@ from behave.model_type import Status
 
 from llmaccept.client.background import BackgroundClient
 from llmaccept.report.folder import Folder
+from llmaccept.suite.language import behave_types
 from llmaccept.suite.runner.allure_results import Formatter, Writer
 from llmaccept.suite.runner.evidence import write_evidence
 from llmaccept.suite.runner.internals import row_of, set_parameters
@@ -33,7 +34,7 @@ _STATUSES = {"passed": Status.passed, "warning": Status.passed, "failed": Status
 class CaseScenario(Scenario):  # type: ignore[misc]
     """A scenario's copy for one API and mode. It has been selected already."""
 
-    def __init__(self, case: Case, feature: Any, session: "Session") -> None:
+    def __init__(self, case: Case, feature: behave_types.Feature, session: "Session") -> None:
         source = case.scenario
         steps = [Step(s.filename, s.line, s.keyword, s.step_type, s.name, s.text, s.table) for s in source.all_steps]
         tags = sorted(case.tags - {tag.lower() for tag in case.tags if not tag.islower()})
@@ -52,19 +53,24 @@ class CaseScenario(Scenario):  # type: ignore[misc]
         own_check = self.case.required and isinstance(failure, Mismatch) and not failure.rule
         return isinstance(failure, OverBudget) or (own_check and only_checks)
 
-    def should_run_with_tags(self, _expression: Any) -> bool:
+    def should_run_with_tags(self, _expression: object) -> bool:
         return True
 
     def should_run_with_name_select(self, _config: Any) -> bool:
         return True
 
-    def run(self, runner: Any) -> bool:
+    def run(self, runner: behave_types.Runner) -> bool:
         return self.session.run(self, runner)
 
 
 class Session:
     def __init__(
-        self, runner: Any, server: Server, options: Options, folder: Folder, report: Callable[[Result], None]
+        self,
+        runner: behave_types.Runner,
+        server: Server,
+        options: Options,
+        folder: Folder,
+        report: Callable[[Result], None],
     ) -> None:
         self.runner = runner
         self.server = server
@@ -90,7 +96,7 @@ class Session:
             if self.runner.aborted:
                 raise KeyboardInterrupt
 
-    def features(self, cases: Iterable[Case], one_by_one: bool = True) -> Iterator[Any]:
+    def features(self, cases: Iterable[Case], one_by_one: bool = True) -> Iterator[behave_types.Feature]:
         """Features that hold just these cases. One by one, they can be taken as they come, and freed when done."""
         groups = ([case] for case in cases) if one_by_one else (list(g) for _, g in groupby(cases, _feature_id))
         for group in groups:
@@ -99,7 +105,7 @@ class Session:
             feature.scenarios = feature.run_items = [CaseScenario(case, feature, self) for case in group]
             yield feature
 
-    def run(self, scenario: CaseScenario, runner: Any) -> bool:
+    def run(self, scenario: CaseScenario, runner: behave_types.Runner) -> bool:
         """Returns whether it blocks acceptance."""
         case, api, started = scenario.case, APIS[scenario.case.api], monotonic()
         talk = Conversation(self.server, self.sender, api, case.stream, Path(scenario.filename).parent, case.required)

@@ -4,13 +4,14 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 import behave
 from behave.matchers import Matcher, register_step_matcher_class
 from behave.model_type import Argument
 
 from llmaccept.errors import CannotRun
+from llmaccept.suite.language import behave_types
 from llmaccept.suite.language.arguments import Kind
 from llmaccept.suite.language.phrases import VOCABULARY, Phrase, find_phrase
 from llmaccept.suite.scenario.conversation import Conversation
@@ -23,7 +24,7 @@ class _PhraseMatcher(Matcher):  # type: ignore[misc]
     def compile(self) -> "_PhraseMatcher":
         return self
 
-    def check_match(self, text: str) -> list[Any] | None:
+    def check_match(self, text: str) -> list[Argument] | None:
         return [Argument(0, 0, "", text)] if VOCABULARY[self.pattern].regex.fullmatch(text) else None
 
 
@@ -41,7 +42,7 @@ def step(
         phrase = Phrase(pattern, function, alone, columns)
 
         @wraps(function)
-        def run(context: Any, text: str) -> None:
+        def run(context: behave_types.Context, text: str) -> None:
             talk: Conversation = context.llm
             talk.log.step = text
             if is_setting:
