@@ -1,1 +1,4 @@
-"""A Behave acceptance suite for LLM inference APIs."""
+"""A Behave acceptance suite for LLM inference APIs.
+
+Imports between its packages go one way, as docs/architecture.md shows. Only `llmaccept.api` is for users' code.
+"""

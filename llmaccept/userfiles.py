@@ -10,7 +10,7 @@ import yaml
 
 from llmaccept.errors import CannotRun, suggestion
 from llmaccept.quantities import Seconds, number
-from llmaccept.yaml_nodes import compose, problem_at, refuse_repeats
+from llmaccept.yaml_nodes import compose, error_at, refuse_repeats
 
 T = TypeVar("T")
 MAX_FILE_BYTES = 256 << 20
@@ -84,12 +84,12 @@ def _build(node: yaml.Node, kind: Any) -> Any:
             return _struct(node, kind)
         return _scalar(node, kind)
     except ValueError as error:
-        raise problem_at(node, str(error)) from None
+        raise error_at(node, str(error)) from None
 
 
 def _pairs(node: yaml.Node) -> list[tuple[yaml.Node, yaml.Node]]:
     if not isinstance(node, yaml.MappingNode):
-        raise problem_at(node, 'expected lines of "name: value" here.')
+        raise error_at(node, 'expected lines of "name: value" here.')
     refuse_repeats(node, plain_name)
     yaml.SafeLoader("").flatten_mapping(node)
     return list(node.value)
@@ -101,11 +101,11 @@ def _struct(node: yaml.Node, kind: type[msgspec.Struct]) -> msgspec.Struct:
     for key, value in _pairs(node):
         name = plain_name(str(key.value))
         if name not in fields:
-            raise problem_at(key, f'unknown field "{key.value}".{suggestion(name, fields)}')
+            raise error_at(key, f'unknown field "{key.value}".{suggestion(name, fields)}')
         if not value.tag.endswith(":null"):
             values[name] = _build(value, fields[name].type)
     if missing := [name for name, field in fields.items() if field.required and name not in values]:
-        raise problem_at(node, f'"{missing[0]}" is missing.')
+        raise error_at(node, f'"{missing[0]}" is missing.')
     return kind(**values)
 
 

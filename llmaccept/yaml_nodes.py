@@ -21,21 +21,21 @@ def compose(text: str) -> yaml.Node | None:
             raise
         root = _compose_with_tabs(text)
     if root and _tidied_size(root, {}) > 2 * len(text) + MAX_EXPANSION:
-        raise problem_at(root, f"its aliases stand for more than the limit of {MAX_EXPANSION:,} characters.")
+        raise error_at(root, f"its aliases stand for more than the limit of {MAX_EXPANSION:,} characters.")
     return root
 
 
-def problem_at(node: yaml.Node, message: str) -> yaml.MarkedYAMLError:
+def error_at(node: yaml.Node, message: str) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=message, problem_mark=node.start_mark)
 
 
-def refuse_repeats(node: yaml.MappingNode, spelling: Callable[[str], str] = str) -> None:
+def refuse_repeats(node: yaml.MappingNode, normalise: Callable[[str], str] = str) -> None:
     seen = set()
     for key, _ in node.value:
         if not isinstance(key, yaml.ScalarNode):
-            raise problem_at(key, 'expected a name before the ":" here.')
-        if (name := spelling(str(key.value))) in seen:
-            raise problem_at(key, f'"{key.value}" is given twice.')
+            raise error_at(key, 'expected a name before the ":" here.')
+        if (name := normalise(str(key.value))) in seen:
+            raise error_at(key, f'"{key.value}" is given twice.')
         seen.add(name)
 
 
@@ -54,7 +54,7 @@ def _tidied_size(node: yaml.Node, sizes: dict[int, int | None]) -> int:
     """The size of a node with its aliases spelled out. On the way, curly quotes are taken for straight ones."""
     if id(node) in sizes:
         if (size := sizes[id(node)]) is None:
-            raise problem_at(node, "this value holds an alias of itself.")
+            raise error_at(node, "this value holds an alias of itself.")
         return size
     sizes[id(node)] = None
     if isinstance(node, yaml.ScalarNode):
@@ -75,4 +75,4 @@ def _unquote(node: yaml.ScalarNode) -> None:
     if quoted := _CURLY.fullmatch(node.value):
         node.value, node.tag = quoted[1] or quoted[2] or "", _TEXT_TAG
     elif re.fullmatch(r"[“„][^“”]*|[^“„]*”", node.value):
-        raise problem_at(node, "YAML does not know curly quotes, and splits the text between these. Use straight ones.")
+        raise error_at(node, "YAML does not know curly quotes, and splits the text between these. Use straight ones.")

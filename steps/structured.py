@@ -83,8 +83,8 @@ def json_field_contains(talk: Conversation, path: str, text: str) -> None:
         raise CannotRun('Any field contains "". Give some text.')
     for answer in _values(talk):
         found = field_of(answer, path)
-        spelled = found if isinstance(found, str) else json_text(found)
-        expect(folded(text) in folded(spelled), f"{quote(text)} in {quote(path)}", quote(found))
+        written = found if isinstance(found, str) else json_text(found)
+        expect(folded(text) in folded(written), f"{quote(text)} in {quote(path)}", quote(found))
 
 
 @step("the JSON field {path} is {bound} {limit}")

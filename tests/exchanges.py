@@ -20,7 +20,7 @@ LIMA = Call("call_2", "weather", '{"city":"Lima"}')
 THOUGHT = Reasoning("Let me see.", "c2ln")
 
 
-def rendered(name, prompt, reply, array=False, split=tokenize):
+def exchange_of(name, prompt, reply, array=False, split=tokenize):
     api = APIS[name]
     request = api.encode_request(prompt)
     request.headers |= api.headers
@@ -88,7 +88,7 @@ def sample(api="chat", stream=True, says=None, usage=None, question="Greet me.",
     prompt = Prompt(
         **{"model": "big", "turns": [Turn("user", question)], "stream": stream, "max_tokens": 99} | settings
     )
-    return Sample(rendered(api, prompt, Reply("r1", "big", [choice(**says or {})], usage or Usage(9, 6)), array))
+    return Sample(exchange_of(api, prompt, Reply("r1", "big", [choice(**says or {})], usage or Usage(9, 6)), array))
 
 
 def calling(api="chat", calls=(OSLO,), finish="tool_calls", **settings):

@@ -23,7 +23,7 @@ from llmaccept.wire.apis import APIS
 from llmaccept.wire.model.parts import Call, Reasoning, Text
 from llmaccept.wire.model.prompt import Prompt, Turn
 from llmaccept.wire.model.reply import Choice, Reply, Usage
-from tests.exchanges import rendered, sample
+from tests.exchanges import exchange_of, sample
 from tests.tools import (
     ASK,
     KEY,
@@ -300,7 +300,7 @@ def test_a_key_that_a_stream_spells_in_pieces_cannot_be_put_together_again(api, 
     mask.add_secret(KEY)
     choice = Choice([Reasoning(said, "c2ln"), Text(said), Call("c1", "note", json.dumps({"text": said}))], "tool_calls")
     prompt = Prompt(model="big", turns=[Turn("user", "Hi")], stream=True)
-    exchange = rendered(
+    exchange = exchange_of(
         api, prompt, Reply("r1", "big", [choice], Usage(9, 60)), split=lambda text: re.findall(f".{{1,{size}}}", text)
     )
     assert KEY in analyze(exchange).reply.text

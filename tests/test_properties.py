@@ -15,7 +15,7 @@ from llmaccept.wire.model.parts import Call, Reasoning, Text
 from llmaccept.wire.model.prompt import Prompt, Turn
 from llmaccept.wire.model.reply import Choice, Logprob, Reply, Usage
 from llmaccept.wire.model.tools import Tool
-from tests.exchanges import rendered
+from tests.exchanges import exchange_of
 
 PIECES = [
     "word",
@@ -64,7 +64,7 @@ def some_exchange(name, chance):
         choices.append(choice)
     reply = Reply("id", "m", choices, Usage(chance.randint(5, 99), 3000, chance.randint(0, 5)))
     array = prompt.stream and len(APIS[name].framings) > 1 and chance.random() < 0.5
-    return reply, rendered(name, prompt, reply, array)
+    return reply, exchange_of(name, prompt, reply, array)
 
 
 def essence(reply):
@@ -104,7 +104,7 @@ def test_a_token_has_the_time_of_the_read_that_completed_its_event(ending):
     chance = random.Random(1)
     for _ in range(50):
         reply = Reply("id", "m", [Choice([Text("one two three")], finish="stop")], Usage(5, 3))
-        exchange = rendered("chat", Prompt(model="m", turns=[Turn("user", "Hi")], stream=True), reply)
+        exchange = exchange_of("chat", Prompt(model="m", turns=[Turn("user", "Hi")], stream=True), reply)
         body = exchange.response.body = exchange.response.body.replace(b"\n", ending)
         ends = cut_into_reads(exchange, chance)
         event_ends = [body.index(ending * 2, body.index(word)) + 2 * len(ending) for word in (b"one", b"two", b"three")]

@@ -1,4 +1,7 @@
-"""The `llmaccept` command. Each command's module is imported only when it runs, so that `--help` is quick."""
+"""The `llmaccept` command. Its modules take options and print, and leave the work to the other packages.
+
+Each is imported only when its command runs, so that `--help` is quick.
+"""
 
 import math
 from collections.abc import Callable
@@ -42,7 +45,7 @@ def _shard(text: str) -> tuple[int, int]:
 def main() -> None:
     """Find out whether real clients will work with an LLM server, what broke, and whether it got slower.
 
-    Exit status: 0 accepted or clean, 1 not accepted or faults found, 2 could not run.
+    Exit status: 0 accepted or clean, 1 not accepted or errors found, 2 could not run.
     """
 
 
@@ -123,7 +126,7 @@ _command(
         metavar="FIGURE=TIME",
         help="For the p95 of ttft, tpot, gap or total, as in ttft=500ms. Repeatable.",
     ),
-    option("--no-stream", is_flag=True, help="Ask for whole replies."),
+    option("--no-stream", is_flag=True, help="Ask for unstreamed replies."),
     option("--reuse-connections", is_flag=True, help="Keep connections open between requests."),
     option(
         "--token-ids", type=click.Choice(["vllm", "llama.cpp", "sglang"]), help="Ask this kind of server for token ids."
@@ -145,7 +148,7 @@ _command(
 )
 _command(
     "replay",
-    "Send a captured payload again, and look for faults.",
+    "Send a captured payload again, and judge each reply.",
     option("--payload", required=True, type=PATH, metavar="FILE", help="A request body, or a saved exchange."),
     option("--url", required=True, metavar="URL", help="The full endpoint, such as http://host:8000/v1/messages."),
     option("--api-key", metavar="KEY", help="The key itself. Other users of the machine can see it."),

@@ -14,7 +14,7 @@ Every exchange is held to these rules, in `run`, `load`, `replay` and `check` al
 - **should**: it departs from the specification or the vendor's habit, but clients cope, or a weak model or the token
   limit can explain it. It is a warning, and fails only with `--strict`.
 
-When a fault loses part of a reply, such as a cut stream, what the rules that need all of it find is a consequence: it
+When part of a reply is lost, as in a cut stream, what the rules that need it intact find is a consequence: it
 is recorded, but fails nothing more. The rules that speak of a scenario or a run need one; one exchange can show any of
 the others.
 

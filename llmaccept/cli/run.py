@@ -46,7 +46,7 @@ def main(
         run.record.interrupted = True
     except SystemExit:
         run.record.error = "A step or its module ended the program."
-    except Exception as error:  # a fault of ours must not lose the results so far
+    except Exception as error:  # a bug of ours must not lose the results so far
         run.record.error = f"llmaccept itself failed: {type(error).__name__}: {error}"
         run.finish()
         raise

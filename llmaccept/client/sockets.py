@@ -62,6 +62,8 @@ class Setup(NamedTuple):
 
 
 class StampedSocket(socket.socket):
+    """One connection, with the times of its reads and writes."""
+
     __slots__ = ("arrived", "before_read", "by_kernel", "closed_at", "dialled", "offset", "on_close", "writes")
 
     def __init__(self, family: int, kind: int, protocol: int) -> None:

@@ -10,6 +10,8 @@ _TOLERANCE_NS = 4_000_000
 
 
 class StallMonitor:
+    """A heartbeat on the event loop, which runs while any request is under way. A late beat is a stall."""
+
     def __init__(self) -> None:
         self._stalls: deque[tuple[int, int]] = deque(maxlen=4096)
         self._last_beat = 0

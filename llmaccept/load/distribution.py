@@ -14,7 +14,7 @@ class Distribution:
         self.step = step
         self.counts: Counter[int] = Counter()
         self.size = 0
-        # What to add to the counts to move every doubtful value to its lowest reading, and to its highest.
+        # What to add to the counts to move every doubtful value to the low end of its interval, and to the high end.
         self.moves: tuple[Counter[int], Counter[int]] = (Counter(), Counter())
 
     def add(self, value: float) -> None:

@@ -1,4 +1,4 @@
-"""Many requests, by a fixed number of users or at a fixed rate. Each is read by the same rules as any other."""
+"""Many requests, by a fixed number of users or at a fixed rate. Each is judged by the same rules as any other."""
 
 import asyncio
 import gc
@@ -25,7 +25,7 @@ async def drive(
     tokenizer: Tokenizer | None = None,
     route: Route | None = None,
 ) -> None:
-    """Hand `take` a reading of each exchange. If cancelled, it still gets those that had finished."""
+    """Hand `take` an analysis of each exchange. If cancelled, it still gets those that had finished."""
     backlog = _Backlog(2 * profile.concurrency, take, tokenizer, route)
     try:
         async with asyncio.TaskGroup() as tasks:
@@ -69,7 +69,7 @@ async def _send_all(
 
 
 class _Backlog:
-    """Finished exchanges. They are read in slices, so that the loop keeps timing the streams that are still open."""
+    """Finished exchanges. They are analyzed in slices, so that the loop keeps timing the open streams."""
 
     def __init__(
         self, size: int, take: Callable[[Analysis], None], tokenizer: Tokenizer | None, route: Route | None

@@ -31,7 +31,7 @@ Interval = tuple[float, float]
 
 
 def intervals(timing: Timing) -> dict[str, Interval]:
-    """The lowest and highest reading of each figure of one exchange that the client's lag may have moved."""
+    """The interval of each figure of one exchange that the client's lag may have moved."""
     times, earliest = timing.token_times_ns, timing.earliest_ns
     first, last = ((times[at] - earliest[at]) / MS for at in (0, -1)) if earliest else (0.0, 0.0)
     late = {

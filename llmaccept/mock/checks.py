@@ -9,8 +9,7 @@ from llmaccept.wire.error_format import ApiError
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Request
 from llmaccept.wire.model.parts import Call, Reasoning, ToolResult
-from llmaccept.wire.model.prompt import Prompt
-from llmaccept.wire.vendors.choices.request import MAX_CHOICES
+from llmaccept.wire.model.prompt import MAX_CHOICES, Prompt
 
 _LONGEST_TOKEN = 13
 

@@ -1,4 +1,4 @@
-"""From a request to generate to the bytes of its reply: prompt, pretend model, rendering, and a fault at any stage."""
+"""From a request to generate to the bytes of its reply: prompt, pretend model, encoding, and a fault at any stage."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -27,11 +27,15 @@ from llmaccept.wire.model.reply import Reply
 
 
 class Stored(NamedTuple):
+    """A response that can be fetched, or continued by its id."""
+
     prompt: Prompt
     reply: Reply
 
 
 class Generation:
+    """Answers requests to generate, and keeps the responses that are to be stored."""
+
     def __init__(self, settings: Settings, script: Script) -> None:
         self.settings = settings
         self.script = script
@@ -52,7 +56,7 @@ class Generation:
         request.prompt = request.api.decode_request(request.http, errors)
         if paced:
             answer_paced(request, paced)
-            return self._render(request, self.fault, shared=not self.fault)
+            return self._encode(request, self.fault, shared=not self.fault)
         checks.refuse_errors(errors)
         request.prompt.model = checks.check_model(request.prompt.model, self.settings)
         rule = self.script.rule_for(request)
@@ -65,7 +69,7 @@ class Generation:
         fault = find_fault(answer.fault) if answer.fault else self.fault
         self._set_schedule(request, answer)
         self._think(request, answer, fault)
-        return self._render(request, fault)
+        return self._encode(request, fault)
 
     def _set_schedule(self, request: MockRequest, answer: Answer) -> None:
         if request.prompt.stream and (delay := self.settings.stream_delay) is not None:
@@ -96,7 +100,7 @@ class Generation:
             packed = msgspec.json.encode(Stored(replace(prompt, source=None), request.reply))
             self._stored.put(request.api.storage.id_prefix + request.reply.id, packed, len(packed))
 
-    def _render(self, request: MockRequest, fault: Fault | None, shared: bool = False) -> Iterator[Write]:
+    def _encode(self, request: MockRequest, fault: Fault | None, shared: bool = False) -> Iterator[Write]:
         if fault:
             fault.at("reply", request)
         if not request.prompt.stream:

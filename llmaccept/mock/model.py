@@ -196,8 +196,8 @@ def _tools_to_call(prompt: Prompt, said: str) -> list[tuple[str, Tool]]:
 
 
 def _names(text: str, tool_name: str) -> bool:
-    spelled = re.escape(tool_name).replace("_", "[_ ]")
-    return re.search(rf"(?<!\w){spelled}(?!\w)", text, re.IGNORECASE) is not None
+    written = re.escape(tool_name).replace("_", "[_ ]")
+    return re.search(rf"(?<!\w){written}(?!\w)", text, re.IGNORECASE) is not None
 
 
 def _apply_limits(prompt: Prompt, choice: Choice, usage: Usage) -> None:

@@ -20,6 +20,8 @@ _TEXT = [f" {word}" for word in WORDS]
 
 
 class PacedUrl(NamedTuple):
+    """What a paced URL asks for, and the path that follows it."""
+
     rate: float
     tokens: int
     tool_percent: int
@@ -59,7 +61,7 @@ def answer_paced(request: MockRequest, url: PacedUrl) -> None:
 
 
 class SharedFrames:
-    """Equal paced requests differ only in their id, so within one second they share one rendering."""
+    """Equal paced requests differ only in their id, so within one second they share one encoding."""
 
     def __init__(self) -> None:
         self._key: tuple[object, ...] = ()

@@ -12,7 +12,7 @@ from time import monotonic, time_ns
 
 # The bytes, when they are due in seconds from the start, and whether to note when they left.
 Write = tuple[bytes, float, bool]
-_AHEAD = 64  # events rendered at a time
+_AHEAD = 64  # events encoded at a time
 _HIGH_WATER = 256 << 10
 
 
@@ -46,6 +46,8 @@ class Stream:
 
 
 class Pacer:
+    """Writes the events of all streams, from one timer."""
+
     def __init__(self) -> None:
         self._due: dict[int, list[Stream]] = {}  # by the millisecond
         self._ticks: list[int] = []
@@ -61,12 +63,12 @@ class Pacer:
         """Write what is due. A stream that is behind gives way after each batch, so that it starves no other."""
         transport, ahead = stream.transport, stream.ahead
         elapsed = now + 0.0005 - stream.start  # each event goes at the nearest tick
-        rendered = False
+        refilled = False
         while True:
             if not ahead:
-                if rendered or transport.get_write_buffer_size() > _HIGH_WATER or not self._render(stream):
+                if refilled or transport.get_write_buffer_size() > _HIGH_WATER or not self._encode(stream):
                     break
-                rendered = True
+                refilled = True
             data, due, stamped = ahead[-1]
             if due > elapsed:
                 tick = int((stream.start + due) * 1000 + 0.5)
@@ -84,7 +86,7 @@ class Pacer:
             del ahead[-1]
         stream.paused.set()
 
-    def _render(self, stream: Stream) -> bool:
+    def _encode(self, stream: Stream) -> bool:
         stream.ahead.extend(islice(stream.writes, _AHEAD))
         stream.ahead.reverse()
         stream.over = not stream.ahead

@@ -17,6 +17,8 @@ DEFAULT_RATE = 4000.0
 
 @dataclass
 class TokenSchedule:
+    """When the tokens of a reply are due."""
+
     first_token: float = 0.0  # seconds
     rate: float = DEFAULT_RATE  # tokens a second; 0 is as fast as the socket takes them
     jitter: float = 0.0  # seconds by which each token may be late
@@ -33,6 +35,8 @@ class Crowd:
 
 @dataclass(eq=False)
 class MockRequest:
+    """The request, and what each stage has made of it so far."""
+
     api: Api
     http: Request
     crowd: Crowd

@@ -25,6 +25,8 @@ Positive = Annotated[int, Meta(ge=1)]
 
 
 class Match(Struct):
+    """Which requests a rule is for. Every field that it gives must hold."""
+
     api: ApiName | None = None
     model: str | None = None
     text: str | None = None  # part of the last message, in any letter case
@@ -42,6 +44,8 @@ class Match(Struct):
 
 
 class ScriptedCall(Struct):
+    """A tool call that the reply is to make."""
+
     name: str
     arguments: Any = None
 
@@ -56,12 +60,16 @@ class ScriptedCall(Struct):
 
 
 class ScriptedError(Struct):
+    """An error to answer with."""
+
     status: Annotated[int, Meta(ge=400, le=599)]
     message: str = "The script asks for this error."
     retry_after: Seconds | None = None
 
 
 class Pacing(Struct, kw_only=True):
+    """Changes to the token schedule."""
+
     first_token: Seconds | None = None
     rate: float | None = None
     jitter: Seconds | None = None
@@ -74,6 +82,8 @@ class Pacing(Struct, kw_only=True):
 
 
 class Answer(Pacing):
+    """How to answer one request."""
+
     text: str | None = None
     reasoning: str | None = None
     tool_calls: list[ScriptedCall] = []
@@ -90,16 +100,22 @@ class Answer(Pacing):
 
 
 class ScriptRule(Answer):
+    """An answer, and the requests that get it."""
+
     match: Match | None = None
     times: Positive | None = None  # after which the rule is spent
     exchange: str | None = None
 
 
 class ScriptFile(Pacing):
+    """A script, as users write it."""
+
     rules: list[ScriptRule] = []
 
 
 class Script:
+    """A script file, with how often each rule has been used."""
+
     def __init__(self, path: Path | None = None) -> None:
         self.file = read_yaml(path, ScriptFile) if path else ScriptFile()
         self.exchanges: dict[str, Exchange] = {}

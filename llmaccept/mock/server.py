@@ -32,6 +32,8 @@ _PREFIXES = re.compile(r"(?:/v1(?:alpha|beta1?)?)?")
 
 
 class Mock:
+    """The handler of every route."""
+
     def __init__(self, settings: Settings, script: Script) -> None:
         self.settings = settings
         self.generation = Generation(settings, script)

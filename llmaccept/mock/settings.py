@@ -8,6 +8,8 @@ SERVER_NAME = "llmaccept-mock"
 
 @dataclass(frozen=True)
 class Settings:
+    """What the command's options and variables set."""
+
     models: tuple[str, ...] = (DEFAULT_MODEL,)
     api_key: str | None = None
     context_size: int = 262_144

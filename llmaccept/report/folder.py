@@ -15,6 +15,8 @@ OWN = "llmaccept-"  # begins the name of every file that it puts among Allure's 
 
 
 class Folder:
+    """Where each output goes, and safe ways to write it."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
         self.results = root / "results.json"

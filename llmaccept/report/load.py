@@ -119,7 +119,9 @@ class LoadReport:
                 f"The client ran out of file descriptors or ports for {counted(tally.client_errors, 'request')}."
             )
         if any("*" in cell for row in self.rows() for cell in row):
-            lines.append("* The client lagged enough to spoil this figure. Use fewer streams, or a less busy machine.")
+            lines.append(
+                "* The client lagged enough to make this figure uncertain. Use fewer streams, or a less busy machine."
+            )
         return lines
 
     def plots(self) -> list[str]:

@@ -1,1 +1,5 @@
-"""The glue to Behave: the matrix of APIs, a scenario's conversation, and workers."""
+"""The glue to Behave.
+
+`runner` runs cases, `scenario` is what their steps work with, and `language` parses what users write. Each imports
+only those after it.
+"""

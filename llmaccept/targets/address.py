@@ -16,6 +16,8 @@ from llmaccept.targets.file import Target, expanded
 
 @dataclass(frozen=True)
 class Address:
+    """The parts of a server's URL."""
+
     origin: str
     host: str
     path: str

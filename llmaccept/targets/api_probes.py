@@ -20,7 +20,7 @@ class ApiProbe:
         self.server = server
         self.api = api
         self._prober = Prober(server, api, API_ITSELF)
-        self._key_header: str | None = None  # the one that `reading` was got with, if not the usual one
+        self._key_header: str | None = None  # the one that `analysis` was got with, if not the usual one
         self.analysis = self._ask()
         error = self.analysis.reply.error or ""
         for old, new in api.newer_fields.items():

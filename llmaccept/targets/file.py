@@ -66,6 +66,8 @@ class Overrides(Struct, kw_only=True):
 
 
 class Target(Overrides):
+    """A target file. docs/targets.md explains each field."""
+
     name: str = ""
     url: str | None = None
     model: str | None = None

@@ -25,7 +25,7 @@ Cause = Literal[
 class Gap(Struct, omit_defaults=True):
     """Why scenarios that need something cannot be judged on one API."""
 
-    subject: str  # a capability, or another of SUBJECTS, or WHOLE_API
+    subject: str  # a capability, or another of SUBJECTS, or API_ITSELF
     cause: Cause
     reason: str
     evidence: list[str] = []  # the names of its probe's exchanges

@@ -31,6 +31,8 @@ def printable(text: str) -> str:
 
 
 class Mask:
+    """The secrets and addresses of one run, and ways to hide them."""
+
     def __init__(self) -> None:
         self._secrets = SecretSearch()
         self._added: set[tuple[str, bool]] = set()

@@ -16,6 +16,8 @@ _PAUSE_SECONDS = 1.0
 
 
 class Lacking(Exception):
+    """Ends a probe that did not find its subject."""
+
     def __init__(self, cause: Cause, detail: str) -> None:
         super().__init__(detail)
         self.cause = cause

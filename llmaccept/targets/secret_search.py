@@ -26,6 +26,8 @@ def is_plain_word(text: str) -> bool:
 
 
 class SecretSearch:
+    """Searches for all secrets at once, in one pass."""
+
     def __init__(self) -> None:
         self._needles = set(FIELD_ENDINGS)
         self._quotes_matter = False

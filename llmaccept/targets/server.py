@@ -30,6 +30,8 @@ _PUBLIC_PARAMETERS = re.compile(r"api[-_]version|alt")
 
 
 class Server:
+    """Turns a prompt or a bare request into one for this server."""
+
     def __init__(self, target: Target, key: str | None = None, exact_path: bool = False) -> None:
         """With `exact_path`, the URL is a full endpoint. Its path is then in `self.path`, for requests to name."""
         self.target = target
@@ -114,7 +116,7 @@ class Server:
         return headers | key_in(key_header or self.key_header(api), key) if key else headers
 
     def addressed(self, api: Api, request: Request, base: str | None = None) -> Request:
-        """A request as its API spells it, with this server's paths, headers and key."""
+        """A request as its API encodes it, with this server's paths, headers and key."""
         if base is None:
             given = (s.base_path for s in reversed(self.overrides_for(api)) if s.base_path is not None)
             base = next(given, "" if self.bare_paths and api.base == "/v1" else api.base)

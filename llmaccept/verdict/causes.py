@@ -1,4 +1,4 @@
-"""Problems grouped by cause, so that a fault that fails forty scenarios is one entry."""
+"""Findings grouped by cause, so that one that fails forty scenarios is one entry."""
 
 from dataclasses import dataclass, field
 
@@ -10,6 +10,8 @@ _ORDER: tuple[Weight, ...] = ("error", "failure", "warning", "known")
 
 @dataclass
 class Cause:
+    """The findings of one rule, or the failures of one scenario, across a run."""
+
     weight: Weight
     title: str
     harm: str = ""

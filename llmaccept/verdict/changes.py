@@ -14,6 +14,8 @@ FLOORS = {"ttft_ms": 5.0, "tpot_ms": 0.3, "total_ms": 10.0}
 
 @dataclass
 class Changes:
+    """The cases whose outcome differs from that of the last full night."""
+
     since: Night | None = None
     newly_failing: list[str] = field(default_factory=list)
     fixed: list[str] = field(default_factory=list)
@@ -22,6 +24,8 @@ class Changes:
 
 @dataclass
 class Trend:
+    """One latency figure of one case, tonight and before."""
+
     result: Result
     figure: str
     stat: Stat

@@ -10,6 +10,8 @@ from llmaccept.wire import rules
 
 
 class Uncovered(NamedTuple):
+    """Something that the run could not judge, and where."""
+
     subject: str
     why: str
     apis: list[str]

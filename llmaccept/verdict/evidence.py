@@ -11,6 +11,8 @@ _ENOUGH_TRIES = 3  # one scenario may well get nothing from a weak model
 
 
 class Shortfall(NamedTuple):
+    """One piece of evidence that a run lacks."""
+
     rule: str
     place: str  # in words
     results: list[Result]  # those in which it should have been seen

@@ -11,6 +11,8 @@ ANSWERS, FORCED_CALLS, CHOSEN_CALLS = "answers", "forced_calls", "chosen_calls"
 
 
 class Exercise(NamedTuple):
+    """A kind of request that must be seen to work."""
+
     title: str
     rule: str  # by which a target accepts that it never works
 
@@ -41,7 +43,7 @@ def exercises(analysis: Analysis) -> Iterator[tuple[str, bool]]:
         "after_tool_result": last.results,
         "in_json": prompt.json,
     }
-    # A model that reasons to the limit on these few requests is no fault of the server.
+    # A model that reasons to the limit on these few requests says nothing against the server.
     at_work = answered or (reply.reasoned and any(choice.finish == "length" for choice in choices))
     yield from ((name, at_work) for name, used in kinds.items() if used)
     functions = [tool.as_function() for _, tool in prompt.offered_tools()]

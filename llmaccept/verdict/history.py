@@ -19,6 +19,8 @@ _DETAILED_NIGHTS = 3  # older nights keep their figures, but not each scenario's
 
 
 class Night(Struct, omit_defaults=True):
+    """What is kept of one run."""
+
     id: str
     started: float
     accepted: bool
@@ -34,6 +36,8 @@ class Night(Struct, omit_defaults=True):
 
 
 class History(Struct):
+    """The stored file, oldest night first."""
+
     format: int = FORMAT
     nights: list[Night] = []
 

@@ -13,7 +13,7 @@ from llmaccept.verdict.results import Result, Run, ScenarioFinding
 from llmaccept.wire import rules
 from llmaccept.wire.rules import RULES
 
-# A broken reply or an open server is never the lesser fault for which a scenario was excused.
+# A broken reply or an open server is never the lesser failure for which a scenario was excused.
 _ONLY_BY_NAME = {rules.KEY_IGNORED.id, *(rule.id for rule in RULES.values() if rule.makes_unreadable)}
 
 
@@ -58,7 +58,7 @@ def unaccepted(run: Run, nights: list[Night]) -> list[Shortfall]:
 
 
 def stale_entries(run: Run, last: Night | None) -> list[Known]:
-    """Those whose scenarios were judged, and no longer show the fault."""
+    """Those whose scenarios were judged, and no longer show the failure."""
     showing = {index for result in run.results for finding in result.findings for index in finding.known}
     showing |= {index for shortfall in shortfalls(run) for index in accepting(run, shortfall)}
     stale = []
@@ -103,7 +103,7 @@ def entries_for(run: Run, nights: list[Night], reason: str) -> list[Known]:
     hit = Counter((each.api, each.mode, p.rule, p.field) for each in required for p in each.findings)
     for result in run.results:
         for finding in result.failures(run.strict) if result.outcome != "error" else ():
-            # A refusal or a difference can have many causes. So can a fault in only some of the user's scenarios.
+            # A refusal or a difference can have many causes. So can a finding in only some of the user's scenarios.
             general = finding.rule not in ("", rules.REQUEST_REFUSED.id, rules.STREAM_DIFFERS.id) and (
                 not result.required
                 or hit[result.api, result.mode, finding.rule, finding.field] == judged[result.api, result.mode]

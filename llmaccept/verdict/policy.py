@@ -29,8 +29,10 @@ _SHORTFALLS = {  # by exercise, or else by rule
 
 
 class Blockers(NamedTuple):
+    """All that keeps a run from being accepted."""
+
     results: list[Result]
-    run_reasons: list[str]  # to the run as a whole
+    run_reasons: list[str]  # those that no single result gives
 
 
 def blockers(run: Run, nights: list[Night], trends: list[Trend]) -> Blockers:

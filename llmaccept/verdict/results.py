@@ -31,6 +31,8 @@ class ScenarioFinding(Struct, omit_defaults=True):
 
 
 class Stat(Struct, omit_defaults=True):
+    """One latency figure of one case."""
+
     p50: float
     p95: float
     size: int
@@ -45,6 +47,8 @@ class Stat(Struct, omit_defaults=True):
 
 
 class Result(Struct, kw_only=True, omit_defaults=True):
+    """How one case ended, and why."""
+
     feature: str
     name: str
     api: str
@@ -56,7 +60,7 @@ class Result(Struct, kw_only=True, omit_defaults=True):
     location: str = ""
     position: int = 0
     findings: list[ScenarioFinding] = field(default_factory=list, name="problems")
-    consequences: list[ScenarioFinding] = []  # findings that only follow from one of the problems
+    consequences: list[ScenarioFinding] = []  # findings that only follow from one of those
     required: bool = False  # it is the user's own, and must be judged somewhere
     stopped_early: bool = False  # a failure kept later steps from running
     exercised: dict[str, bool] = {}  # the exercises that it tried, and whether each worked
@@ -99,13 +103,15 @@ def case_key(feature: str, name: str, api: str, stream: bool) -> str:
 
 
 class Run(Struct, kw_only=True):
+    """The stored file: what was run, and each result."""
+
     format: int = FORMAT
     id: str
     started: float
     seconds: float = 0.0
     target: str = ""
     model: str = ""
-    suite: str = ""  # the paths that were named; empty for the whole catalogue
+    suite: str = ""  # the paths that were named; empty for the full catalogue
     selection: str = ""  # what narrowed it: tags, lines, APIs
     apis: list[str] = []
     apis_declared: bool = False

@@ -16,6 +16,8 @@ _MOST_IN_HEADLINE, _MOST_IN_LINE = 3, 30
 
 @dataclass
 class Verdict:
+    """A run held against its history and the policy, with the sentences that reports share."""
+
     run: Run
     causes: list[Cause]
     changes: Changes

@@ -39,7 +39,7 @@ class Analysis:
     prompt: Prompt = field(default_factory=Prompt)
     reply: Reply = field(default_factory=Reply)
     findings: list[Finding] = field(default_factory=list)
-    consequences: list[Finding] = field(default_factory=list)  # more findings, which follow from `spoiled_by`
+    consequences: list[Finding] = field(default_factory=list)  # more findings, which follow from `unreadable`
     timing: Timing = field(default_factory=Timing)
 
     @property
@@ -48,7 +48,7 @@ class Analysis:
 
     @property
     def unreadable(self) -> Finding | None:
-        """The fault that kept the reply from being read whole."""
+        """The finding for which part of the reply is lost."""
         return next((finding for finding in self.findings if RULES[finding.rule].makes_unreadable), None)
 
     def breaks(self, *wanted: Rule) -> bool:
@@ -82,7 +82,7 @@ def analyze(exchange: Exchange, tokenizer: Tokenizer | None = None, route: Route
 def analyze_in_slices(
     analysis: Analysis, tokenizer: Tokenizer | None = None, route: Route | None = None
 ) -> Generator[None, None, None]:
-    """Fill in a reading, pausing often, so that an event loop can keep timing other streams."""
+    """Fill in an analysis, pausing often, so that an event loop can keep timing other streams."""
     exchange, findings, marks = analysis.exchange, Findings(), Marks()
     request, response = exchange.request, exchange.response
     route = route or find_route(request)

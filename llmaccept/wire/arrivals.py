@@ -12,6 +12,8 @@ _CATCHING_UP_NS = 2_000_000  # the first read after a stall may also hold a pack
 
 
 class Arrivals:
+    """The reads of one exchange, beside the client's stalls."""
+
     def __init__(self, stamps: Stamps) -> None:
         self.times = [time for time, _ in stamps.reads]
         self.stalls: list[tuple[int, int]] = []

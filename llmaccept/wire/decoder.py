@@ -1,4 +1,4 @@
-"""What the readers of all APIs share. A reader takes one reply, whole or event by event, and never raises."""
+"""What the decoders of all APIs share. A decoder takes one reply, at once or event by event, and never raises."""
 
 import re
 from abc import ABC, abstractmethod
@@ -21,6 +21,8 @@ _CALLS_AND_TEXTS = {"tool_call", "tool_calls", "tool_use", "function", "function
 
 
 class Decoder(ABC):
+    """Builds `reply`, and reports to `findings` on the way. It gets either `unstreamed`, or each `event` and `end`."""
+
     FINISH: ClassVar[Mapping[str, Finish]] = {}
     FINISH_LIST_GROWS: ClassVar[bool] = False
 
@@ -79,7 +81,7 @@ class Decoder(ABC):
         return "other"
 
     def unknown_kind(self, kind: str, others: str, field: str, noun: str) -> None:
-        """`others` is a pattern for the kinds that the API has, and the reader passes over."""
+        """`others` is a pattern for the kinds that the API has, and the decoder passes over."""
         if kind in _CALLS_AND_TEXTS:
             self.findings.add(rules.SHAPE_FIELD, field, f"{noun} of this API", quote(kind))
         elif not re.fullmatch(others, kind):

@@ -1,4 +1,4 @@
-"""Findings: the rules that one exchange broke, each fault once."""
+"""Findings: the rules that one exchange broke."""
 
 import re
 from typing import Any
@@ -15,7 +15,7 @@ class Finding(msgspec.Struct):
     """One rule that an exchange broke, and where."""
 
     rule: str  # its id
-    field: str  # without list positions, so that the rule and the field identify a fault
+    field: str  # without list positions, so that the rule and the field identify it
     event: int  # 0 outside a stream
     expected: str
     got: str
@@ -51,6 +51,8 @@ def shorten(text: str, limit: int = MAX_QUOTE) -> str:
 
 
 class Findings:
+    """Collects the first finding for each rule and field."""
+
     def __init__(self) -> None:
         self.event = 0
         self._found: dict[tuple[Rule, str], Finding] = {}
@@ -60,7 +62,7 @@ class Findings:
             self._found[rule, field] = Finding(rule.id, field, self.event, expected, got)
 
     def once(self, rule: Rule, field: str, expected: str, got: str) -> None:
-        """For a fault that shows again in other fields further on."""
+        """For what shows again in other fields further on."""
         if not self.has(rule):
             self.add(rule, field, expected, got)
 
@@ -73,7 +75,7 @@ class Findings:
         return [finding for finding in self._found.values() if finding not in consequences]
 
     def consequences(self) -> list[Finding]:
-        """Those that only follow from a reply that could not be read whole. They may break another client."""
+        """Those that only follow from an unreadable reply. They may break another client."""
         found = self._found.values()
         cause = next((finding for finding in found if RULES[finding.rule].makes_unreadable), None)
         return [finding for finding in found if cause and finding is not cause and RULES[finding.rule].needs_intact]

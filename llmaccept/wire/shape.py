@@ -1,7 +1,7 @@
 """JSON held against a declared shape.
 
 A shape is a msgspec Struct. A payload that fits is decoded in one call. One that does not is walked field by field:
-each misfit is reported and replaced by a blank, so that the rest can still be read.
+each mismatch is reported and replaced by a blank, so that the rest can still be read.
 """
 
 import re
@@ -61,6 +61,8 @@ def given(**fields: Any) -> dict[str, Any]:
 
 
 class Shape(Generic[T]):
+    """A type, with a strict and a lenient way to decode it."""
+
     def __init__(self, kind: Any) -> None:
         self.kind = kind
         self.decode = msgspec.json.Decoder(kind).decode

@@ -1,4 +1,7 @@
-"""Named ways for the mock to be wrong."""
+"""Named ways for the mock to be wrong.
+
+Each changes a `MockRequest` at one stage, and a default run catches it, unless its description says that it is legal.
+"""
 
 from llmaccept.errors import CannotRun, suggestion
 from llmaccept.mock.faults import behaviour, protocol, transport

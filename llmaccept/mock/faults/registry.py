@@ -5,12 +5,14 @@ from typing import Literal, NamedTuple
 
 from llmaccept.mock.request import MockRequest
 
-# door: before the key is checked. prompt: before the model sees it. reply: before it is rendered. wire: after that.
+# door: before the key is checked. prompt: before the model sees it. reply: before it is encoded. wire: after that.
 Stage = Literal["door", "prompt", "reply", "wire"]
 Apply = Callable[[MockRequest], None]
 
 
 class Fault(NamedTuple):
+    """A named change to a request, made at one stage."""
+
     name: str
     kind: str
     stage: Stage
@@ -37,8 +39,8 @@ def fault(stage: Stage, name: str = "") -> Callable[[Apply], Apply]:
     """Register a function as a fault. Its module is its kind, and its docstring its description."""
 
     def register(apply: Apply) -> Apply:
-        spelled = name or apply.__name__.replace("_", "-")
-        FAULTS[spelled] = Fault(spelled, apply.__module__.rpartition(".")[2], stage, apply)
+        written = name or apply.__name__.replace("_", "-")
+        FAULTS[written] = Fault(written, apply.__module__.rpartition(".")[2], stage, apply)
         return apply
 
     return register

@@ -22,6 +22,8 @@ _ESCAPES = {'"': '"', "n": "\n", "t": "\t", "\\": "\\"}
 
 
 class Kind(NamedTuple):
+    """How one type of value is written in a step, and how it is parsed."""
+
     pattern: str
     parse: Callable[[str], Any]
     parse_doc_string: Callable[[str], Any] | None = None
@@ -53,7 +55,7 @@ def _percentile(text: str) -> float:
 
 def one_of(choices: dict[str, str], noun: str) -> Kind:
     """A quoted name from a list, which maps each way of writing it to its value."""
-    plain = {plain_name(spelling): value for spelling, value in choices.items()}
+    plain = {plain_name(written): value for written, value in choices.items()}
 
     def parse(text: str) -> str:
         if (name := plain_name(unquoted(text))) not in plain:

@@ -1,4 +1,4 @@
-"""What is used of Behave's objects. Behave ships no types, so they get these as they cross into this package."""
+"""What is used of Behave's objects, each under Behave's name for it. Behave ships no types of its own."""
 
 from collections.abc import Iterator
 from typing import Any, Protocol

@@ -86,6 +86,8 @@ def _near(word: str, choices: tuple[str, ...], cutoff: float = 0.74) -> str | No
 
 
 class Checker:
+    """Finds what would keep a step from running, and names the file and the line."""
+
     def __init__(self, registry: behave_types.StepRegistry) -> None:
         self._registry = registry
         self._defined: dict[tuple[str, str], bool] = {}

@@ -19,6 +19,8 @@ VOCABULARY: dict[str, "Phrase"] = {}
 
 
 class Phrase:
+    """One step's pattern, and the function that it calls."""
+
     def __init__(self, pattern: str, function: Callable[..., None], alone: bool, columns: tuple[str, ...]) -> None:
         self.pattern = pattern
         self.function = function
@@ -32,8 +34,8 @@ class Phrase:
         self.table = next((name for name in self.parameters if hints.get(name) in (Table, Table | None)), None)
         last = re.search(r" \{(\w+)\}$", pattern)
         self.doc_string = last[1] if last and self.kinds[last[1]].parse_doc_string else None
-        spelled = f"{pattern[: last.start()]}[{last[0]}]" if last and self.doc_string else pattern
-        self.regex = re.compile(re.sub(r"\{(\w+)\}|.", self._as_regex, spelled) + r"\s*[.:]?", re.IGNORECASE)
+        written = f"{pattern[: last.start()]}[{last[0]}]" if last and self.doc_string else pattern
+        self.regex = re.compile(re.sub(r"\{(\w+)\}|.", self._as_regex, written) + r"\s*[.:]?", re.IGNORECASE)
 
     def _as_regex(self, match: re.Match[str]) -> str:
         if name := match[1]:

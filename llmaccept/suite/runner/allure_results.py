@@ -102,6 +102,8 @@ class Writer:
 
 
 class Formatter(AllureFormatter):  # type: ignore[misc]
+    """allure-behave's formatter, writing through a `Writer`."""
+
     def __init__(self, config: behave_types.Config, writer: Writer) -> None:
         super().__init__(StreamOpener(str(writer.folder.allure_results)), config)
         allure_commons.plugin_manager.unregister(self.file_logger)  # type: ignore[has-type]

@@ -17,17 +17,21 @@ from llmaccept.targets.gaps import Gap
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.model.exchange import Exchange, encode_exchange
 
-MAX_EXCHANGES = 40  # beside those that show a problem
+MAX_EXCHANGES = 40  # beside those that show a finding
 _KEPT_OF_ENDLESS_BODY = 256 << 10
 
 
 class Attachment(NamedTuple):
+    """A file that Allure shows with a scenario."""
+
     title: str
     file: str
     media_type: str
 
 
 class Evidence(NamedTuple):
+    """A scenario's files, and its latency in words."""
+
     attachments: list[Attachment]
     figures: dict[str, str]
 

@@ -16,6 +16,8 @@ _AT_ONCE_SECONDS = 1.0
 
 
 class Liveness:
+    """Which APIs and modes have stopped answering."""
+
     def __init__(self, server: Server, client: BackgroundClient) -> None:
         self._server = server
         self._client = client

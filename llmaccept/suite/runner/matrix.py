@@ -21,6 +21,8 @@ LATENCY, ONCE, SHOULD, IF_OFFERED = "latency", "once", "should", "if-offered"
 
 @dataclass(slots=True)
 class Case:
+    """One scenario on one API, streamed or not."""
+
     scenario: behave_types.Scenario
     feature: str
     name: str

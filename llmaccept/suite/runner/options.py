@@ -8,6 +8,8 @@ from llmaccept.targets.file import TargetArgs
 
 @dataclass(frozen=True)
 class Options:
+    """The selection, the server and the outputs of a run."""
+
     target_args: TargetArgs = field(default_factory=TargetArgs)
     paths: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()  # expressions, all of which must hold

@@ -27,6 +27,8 @@ def default_paths(target: Target) -> tuple[str, ...]:
 
 
 class Plan:
+    """The checked features, and which of their cases are selected. Making one raises CannotRun."""
+
     def __init__(self, runner: behave_types.Runner, target: Target, options: Options) -> None:
         self.options = options
         self.features: list[behave_types.Feature] = list(runner.features)

@@ -21,7 +21,7 @@ from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.capabilities import capabilities_used
 from llmaccept.wire.rules import Level
 
-Shown = tuple[ScenarioFinding, Analysis | None]  # a problem, and the exchange that shows it
+Shown = tuple[ScenarioFinding, Analysis | None]  # a finding, and the exchange that shows it
 _UNANSWERED = (rules.HTTP_BROKEN.id, rules.HTTP_TIMEOUT.id, rules.HTTP_UNREACHABLE.id)
 
 

@@ -64,6 +64,8 @@ class CaseScenario(Scenario):  # type: ignore[misc]
 
 
 class Session:
+    """Runs cases one after another, on one shared client."""
+
     def __init__(
         self,
         runner: behave_types.Runner,

@@ -110,11 +110,11 @@ class Conversation:
         self.log.expected_errors.add(analysis)
 
     def doubt(self, reason: str) -> None:
-        """This step found no fault, but proved nothing. The scenario goes on, and is inconclusive unless it fails."""
+        """This step passed, but proved nothing. The scenario goes on, and is inconclusive unless it fails."""
         self.log.doubts.append((self.log.step, reason))
 
     def usable(self, analysis: Analysis) -> Analysis:
-        """Ends the step unless the request was answered, and the reply could be read whole."""
+        """Ends the step unless the request was answered, and the reply is readable."""
         self.focus = self.arrived(analysis)
         if finding := analysis.unreadable:
             raise Unreadable(finding.message)
@@ -131,7 +131,7 @@ class Conversation:
         return analysis
 
     def responses(self) -> Iterator[Analysis]:
-        """The latest readings, refusals included."""
+        """The latest analyses, refusals included."""
         if not self.latest:
             raise CannotRun("This step needs a request before it.")
         for analysis in self.latest:

@@ -26,7 +26,7 @@ class OverBudget(Mismatch):
 
 
 class Unreadable(Stop):
-    """A fault that the rules have found leaves this step nothing to judge."""
+    """A finding has made the reply unreadable, which leaves this step nothing to judge."""
 
 
 class Inconclusive(Stop):
@@ -38,6 +38,8 @@ class Skip(Stop):
 
 
 class Missing(Skip):
+    """A skip for a gap, which the result records."""
+
     def __init__(self, gap: Gap) -> None:
         super().__init__(gap.reason)
         self.gap = gap

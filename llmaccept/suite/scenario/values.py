@@ -85,5 +85,5 @@ def matches_cell(value: Any, cell: str) -> bool:
     """A table's cell has no quotes, so it stands for text in any letter case, or for the value that it spells."""
     if value is MISSING:
         return False
-    spelled = value if isinstance(value, str) else json_text(value)
-    return spelled.casefold().replace(" ", "") in (cell.casefold().replace(" ", ""), cell.replace(" ", "") + ".0")
+    written = value if isinstance(value, str) else json_text(value)
+    return written.casefold().replace(" ", "") in (cell.casefold().replace(" ", ""), cell.replace(" ", "") + ".0")

@@ -160,7 +160,7 @@ def _check_logprobs(prompt: Prompt, choice: Choice, findings: Findings) -> None:
         findings.add(rules.LOGPROBS_MISSING, "logprobs", "one for each token", "none")
     elif wrong := next((entry for entry in choice.logprobs if entry.logprob > 1e-4), None):
         findings.add(rules.LOGPROBS_VALUES, "logprob", "at most 0", f"{wrong.logprob} for {quote(wrong.token)}")
-    elif not _spells(choice, _generated(prompt, choice)):
+    elif not _tokens_cover(choice, _generated(prompt, choice)):
         tokens = quote([entry.token for entry in choice.logprobs])
         findings.add(rules.LOGPROBS_VALUES, "tokens", f"all those of {quote(choice.text)}", tokens)
     else:
@@ -170,8 +170,8 @@ def _check_logprobs(prompt: Prompt, choice: Choice, findings: Findings) -> None:
             findings.add(rules.LOGPROBS_VALUES, "alternatives", str(prompt.logprobs), str(most))
 
 
-def _spells(choice: Choice, text: str) -> bool:
+def _tokens_cover(choice: Choice, text: str) -> bool:
     """By letters and digits alone: servers spell spaces and parts of characters in their own ways, or give ids."""
-    spelled = "".join(entry.token for entry in choice.logprobs)
-    plain_text, plain_tokens = (re.sub(r"[^A-Za-z0-9]", "", each) for each in (text, spelled))
-    return not text.isascii() or spelled.startswith("token_id:") or plain_text in plain_tokens
+    written = "".join(entry.token for entry in choice.logprobs)
+    plain_text, plain_tokens = (re.sub(r"[^A-Za-z0-9]", "", each) for each in (text, written))
+    return not text.isascii() or written.startswith("token_id:") or plain_text in plain_tokens

@@ -15,6 +15,8 @@ Ending = Literal["complete", "left", "reset", "timeout", "too-large", "unreachab
 
 
 class Request(Struct):
+    """An HTTP request, without the server's address."""
+
     method: str
     path: str
     headers: dict[str, str] = {}
@@ -33,6 +35,8 @@ class Request(Struct):
 
 
 class Response(Struct):
+    """An HTTP response, as far as it came."""
+
     status: int = 0  # 0 if no answer came
     headers: list[tuple[str, str]] = []
     body: bytes = b""
@@ -61,6 +65,8 @@ class Stamps(Struct, omit_defaults=True):
 
 
 class Exchange(Struct):
+    """All that a transport records."""
+
     request: Request
     response: Response
     timing: Stamps | None = None

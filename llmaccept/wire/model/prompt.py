@@ -10,6 +10,7 @@ from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.parts import Call, HasParts, Opaque, Part, Reasoning, Text
 from llmaccept.wire.model.tools import Tool, ToolChoice, with_namespaces
 
+MAX_CHOICES = 128
 Role = Literal["system", "developer", "user", "assistant", "tool"]
 _NAMES_TOOLS = re.compile(r"(?:\w+_)?(?:tools?|functions)|mcp_servers")
 

@@ -13,6 +13,8 @@ Finish = Literal["stop", "length", "tool_calls", "filter", "other"]
 
 
 class Logprob(Struct):
+    """One token's log probability."""
+
     token: str
     logprob: float
     alternatives: int = 0
@@ -49,6 +51,8 @@ class Choice(Struct, HasParts):
 
 
 class Usage(Struct):
+    """Token counts. One that the server left out is negative."""
+
     input: int  # cached tokens included
     output: int  # reasoning included
     cached: int = 0
@@ -61,6 +65,8 @@ class Usage(Struct):
 
 
 class Reply(Struct):
+    """The choices and counts of a generation, or the result of a side route, or an error."""
+
     id: str = ""
     model: str = ""
     choices: list[Choice] = []

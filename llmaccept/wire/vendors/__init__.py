@@ -1,1 +1,1 @@
-"""What the APIs of one vendor share."""
+"""What several APIs of one vendor share. Only the APIs' folders import it."""

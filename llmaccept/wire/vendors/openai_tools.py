@@ -9,6 +9,8 @@ from llmaccept.wire.shape import Name
 
 
 class Function(Struct):
+    """The shape of a tool's definition."""
+
     name: Name
     description: str | None = None
     parameters: Json | None = None
@@ -16,6 +18,8 @@ class Function(Struct):
 
 
 class Format(Struct):
+    """The shape of a request for JSON."""
+
     type: str = ""
     schema: Json | None = None
     strict: bool | None = None

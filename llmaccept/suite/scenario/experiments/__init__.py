@@ -1,1 +1,4 @@
-"""Checks of several requests, each with the control that tells the server's doing from the model's."""
+"""Checks of several requests.
+
+Each has a control that tells the server's doing from the model's, and is inconclusive where it cannot.
+"""

@@ -25,7 +25,7 @@ def check_no_cross_talk(talk: Conversation) -> None:
 
 
 def check_reasoning_stays_apart(talk: Conversation) -> None:
-    """The fault is an answer that begins with the very reasoning that the reply lacks, compared with a lone one."""
+    """An answer must not begin with the reasoning that its reply lacks, compared with a request sent alone."""
     alone = talk.control().reply.first
     if not alone.reasoning:
         raise Inconclusive("the model did not reason when asked alone")

@@ -40,7 +40,7 @@ def _streamed_share(analysis: Analysis) -> float:
 
 
 def check_flows(talk: Conversation) -> None:
-    """A slow start is no fault. Tokens that come all at once, though more of them take longer, or in lumps, are."""
+    """A slow start passes. Tokens fail if they come in lumps, or all at once though more of them take longer."""
     if not talk.prompt.stream:
         raise NotApplicable("an unstreamed reply comes all at once")
     next(talk.answers())

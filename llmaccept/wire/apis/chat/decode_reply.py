@@ -1,4 +1,8 @@
-"""Reading Chat replies and streams."""
+"""Decoding Chat replies and streams.
+
+The chunks come as `ChunkDecoder` expects. A choice names its role once. A call gives its index in every fragment, and
+its id, type and name in the first.
+"""
 
 from typing import Annotated, ClassVar, Literal
 
@@ -96,6 +100,8 @@ class _ChatDraft(Draft):
 
 
 class ChatDecoder(ChunkDecoder):
+    """Each choice is one message: reasoning, text, a refusal, then calls."""
+
     FINISH: ClassVar[dict[str, Finish]] = {**ChunkDecoder.FINISH, "tool_calls": "tool_calls", "function_call": "other"}
     ID_RULE = rules.STREAM_ID
 

@@ -16,6 +16,8 @@ from llmaccept.wire.vendors.google import camel_case
 
 
 class CodeAssistDecoder(GeminiDecoder):
+    """Gemini's decoder, expecting the envelope."""
+
     WRAPPED = True
 
 

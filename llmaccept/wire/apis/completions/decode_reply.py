@@ -1,4 +1,4 @@
-"""Reading Completions replies and streams, which share one shape."""
+"""Decoding Completions replies and streams, which share one shape. The chunks come as `ChunkDecoder` expects."""
 
 from typing import Annotated, Any, Literal
 
@@ -34,6 +34,8 @@ _COMPLETION = Shape[_Completion](_Completion)
 
 
 class CompletionsDecoder(ChunkDecoder):
+    """Each choice is one text."""
+
     ID_RULE = rules.STREAM_METADATA
 
     def new_draft(self) -> Draft:

@@ -1,4 +1,8 @@
-"""Reading Gemini replies and streams, where each event is a reply that holds only what is new."""
+"""Decoding Gemini replies and streams.
+
+Each event is a reply that holds only what is new. A legal stream has any number with parts, and for each candidate
+one with its finish reason, after which it has no more parts. Token counts are running totals. Nothing marks the end.
+"""
 
 import re
 from typing import Annotated, Any, ClassVar
@@ -92,6 +96,8 @@ class _Feedback(_Camel):
 
 
 class Payload(_Camel):
+    """A reply, or one event of a stream."""
+
     candidates: list[_Candidate] | None = None
     usage_metadata: _Counts | None = None
     prompt_feedback: _Feedback | None = None
@@ -113,6 +119,8 @@ class _Draft(Struct):
 
 
 class GeminiDecoder(Decoder):
+    """Each candidate is a choice."""
+
     FINISH: ClassVar[dict[str, Finish]] = {
         "STOP": "stop",
         "MAX_TOKENS": "length",

@@ -13,6 +13,8 @@ _DEEPEST = 100
 
 
 class PartialArgument(Struct, rename="camel", gc=False):
+    """One value, or one piece of a string."""
+
     json_path: str = ""
     string_value: str | None = None
     number_value: int | float | None = None
@@ -20,6 +22,8 @@ class PartialArgument(Struct, rename="camel", gc=False):
 
 
 class PartialArguments:
+    """The arguments so far."""
+
     def __init__(self, first: Json) -> None:
         self._root: Json = {"$": first}
 

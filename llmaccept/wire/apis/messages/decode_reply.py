@@ -1,4 +1,12 @@
-"""Reading messages and their streams."""
+"""Decoding messages and their streams.
+
+A legal stream, with pings anywhere:
+
+    message_start
+    for each block, numbered from 0: content_block_start, deltas of its type, content_block_stop
+    message_delta, with the stop reason
+    message_stop
+"""
 
 import re
 from typing import Any, ClassVar
@@ -30,6 +38,8 @@ class _Draft(Struct):
 
 
 class MessagesDecoder(Decoder):
+    """A message is one choice, and each block a part."""
+
     FINISH: ClassVar[dict[str, Finish]] = {
         "end_turn": "stop",
         "max_tokens": "length",

@@ -1,4 +1,4 @@
-"""The shapes of a message, its blocks and its events."""
+"""The shapes of a message, its blocks and its events. A class with a tag is the object of that `type`."""
 
 from typing import Annotated, Any, Literal
 
@@ -30,6 +30,8 @@ Block = Text | ToolUse | Thinking | Redacted
 
 
 class TokenCounts(Struct, kw_only=True):
+    """A usage object."""
+
     output_tokens: Count
     input_tokens: Count | None = None
     cache_creation_input_tokens: Count | None = None
@@ -41,11 +43,15 @@ class _AllCounts(TokenCounts, kw_only=True):
 
 
 class Ending(Struct, kw_only=True):
+    """Why a message ended."""
+
     stop_reason: str | None = None
     stop_sequence: str | None = None
 
 
 class Message(Ending):
+    """A reply, or the opening of a stream."""
+
     id: Name
     type: Annotated[Literal["message"], DETAIL]
     role: Literal["assistant"]

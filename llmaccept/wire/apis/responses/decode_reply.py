@@ -1,4 +1,13 @@
-"""Reading responses and their streams."""
+"""Decoding responses and their streams.
+
+A legal stream, with rising sequence numbers:
+
+    response.created, response.in_progress
+    for each item, numbered from 0: output_item.added, its lanes, output_item.done
+        a lane of a message or a summary: part added, deltas, text done, part done
+        a call's lane: deltas, done
+    response.completed, incomplete or failed, which holds the same items
+"""
 
 import re
 from typing import Any
@@ -22,6 +31,8 @@ _CUTS: dict[str | None, Finish] = {"max_output_tokens": "length", "content_filte
 
 
 class ResponsesDecoder(Decoder):
+    """A response is one choice, whose parts come from its items."""
+
     def __init__(self, prompt: Prompt, findings: Findings) -> None:
         super().__init__(prompt, findings)
         self.items = Items(findings)

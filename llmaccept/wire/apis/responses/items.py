@@ -29,12 +29,16 @@ _HOMES: dict[LaneKind, type] = {
 
 
 class Lane(Struct):
+    """One text that deltas build up, and which of its closing events have come."""
+
     pieces: list[str] = []
     done: bool = False
     part_done: bool = False
 
 
 class Streamed(Struct):
+    """One item of a stream."""
+
     item: Item | Unknown  # as added, and then as done
     index: int | None
     lanes: dict[LaneKey, Lane] = {}
@@ -68,6 +72,8 @@ def kind_of_item(item: Item | Unknown) -> str:
 
 
 class Items:
+    """Finds the item and the lane of each event, and reports where they disagree."""
+
     def __init__(self, findings: Findings) -> None:
         self.findings = findings
         self.streamed: list[Streamed] = []

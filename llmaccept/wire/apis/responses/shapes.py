@@ -1,4 +1,4 @@
-"""The shapes of a response, its items and its events."""
+"""The shapes of a response, its items and its events. A class with a tag is the object of that `type`."""
 
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -40,6 +40,8 @@ class Message(Struct, tag="message"):
 
 
 class ToolCall(Struct):
+    """What both kinds of call have."""
+
     call_id: Name
     name: Name
     arguments: str
@@ -77,6 +79,8 @@ class _OutputDetails(Struct):
 
 
 class TokenCounts(Struct):
+    """A usage object."""
+
     input_tokens: Count
     output_tokens: Count
     total_tokens: Count
@@ -94,6 +98,8 @@ class _Incomplete(Struct):
 
 
 class Response(Struct):
+    """A reply, or its state in a lifecycle event."""
+
     id: Name
     object: Annotated[Literal["response"], DETAIL]
     created_at: Annotated[float, Meta(ge=0, le=10**11), DETAIL]
@@ -113,11 +119,15 @@ class Response(Struct):
 
 
 class StreamEvent(Struct, kw_only=True, gc=False):
-    # Optional here and checked by the reader, so that servers that never send it still take the fast path.
+    """What every event has."""
+
+    # Optional here and checked by the decoder, so that servers that never send it still take the fast path.
     sequence_number: Annotated[int | None, DETAIL] = None
 
 
 class Lifecycle(StreamEvent):
+    """An event about the response itself."""
+
     response: Response
 
 
@@ -131,6 +141,8 @@ class InProgress(Lifecycle, tag="response.in_progress"): ...
 
 
 class Terminal(Lifecycle):
+    """The last event."""
+
     STATUS: ClassVar[str]
 
 
@@ -147,6 +159,8 @@ class Failed(Terminal, tag="response.failed"):
 
 
 class ItemEvent(StreamEvent):
+    """An event that opens or closes an item."""
+
     item: Item
     output_index: int | None = None
 
@@ -168,6 +182,8 @@ PART_LANES: dict[type, LaneKind] = {
 
 
 class LaneEvent(StreamEvent, kw_only=True):
+    """An event about one lane."""
+
     item_id: str | None = None
     output_index: int | None = None
     content_index: int | None = None
@@ -175,6 +191,8 @@ class LaneEvent(StreamEvent, kw_only=True):
 
 
 class PartEvent(LaneEvent):
+    """An event that opens or closes a part."""
+
     part: Part
 
 
@@ -191,6 +209,8 @@ class SummaryDone(PartDone, tag="response.reasoning_summary_part.done"): ...
 
 
 class Delta(LaneEvent):
+    """More text for a lane."""
+
     LANE: ClassVar[LaneKind]
     delta: str
     logprobs: list[TokenLogprob] | None = None
@@ -221,6 +241,8 @@ class InputDelta(Delta, tag="response.custom_tool_call_input.delta"):
 
 
 class LaneDone(LaneEvent):
+    """All of a lane's text."""
+
     LANE: ClassVar[LaneKind]
     text: str
 

@@ -1,4 +1,11 @@
-"""Reading the envelope of replies and chunks, usage, log probabilities and [DONE]."""
+"""Decoding the envelope of replies and chunks, usage, log probabilities and [DONE].
+
+A legal stream, in which every chunk has the same id:
+
+    chunks with deltas, for each choice up to one with its finish reason
+    one chunk with usage and no choices, if that was asked for
+    [DONE]
+"""
 
 from abc import abstractmethod
 from collections.abc import Iterable
@@ -34,6 +41,8 @@ class _Usage(Struct):
 
 
 class TokenLogprob(Struct):
+    """One token's log probability, as OpenAI gives it."""
+
     token: str
     logprob: float
     top_logprobs: Annotated[list[Any] | None, DETAIL] = None
@@ -48,6 +57,8 @@ class _SGLang(Struct):
 
 
 class Envelope(Struct, kw_only=True, gc=False):
+    """What a reply and a chunk have around their choices."""
+
     id: Name
     created: UnixSeconds
     model: Annotated[Name, DETAIL]
@@ -67,6 +78,8 @@ class Draft:
 
 
 class ChunkDecoder(Decoder):
+    """Follows the envelope, the usage and the end. A subclass takes the choices."""
+
     FINISH: ClassVar[dict[str, Finish]] = {"stop": "stop", "length": "length", "content_filter": "filter"}
     ID_RULE: ClassVar[Rule]
 
@@ -168,11 +181,11 @@ class ChunkDecoder(Decoder):
     def take_logprobs(self, choice: Choice, entries: list[TokenLogprob], has_ids: bool) -> None:
         choice.logprobs += [entry.plain() for entry in entries]
         if not has_ids:
-            spelled = (
+            written = (
                 entry.token.removeprefix("token_id:") for entry in entries if entry.token.startswith("token_id:")
             )
             ids = [entry.id for entry in entries if type(entry.id) is int]
-            self.take_token_ids(ids or [int(digits) for digits in spelled if digits.isdecimal() and len(digits) < 12])
+            self.take_token_ids(ids or [int(digits) for digits in written if digits.isdecimal() and len(digits) < 12])
 
     def take_unstreamed(self, body: Envelope, indexes: list[int]) -> None:
         self.reply.id, self.reply.model = body.id, body.model

@@ -1,4 +1,4 @@
-"""The parts that both render alike."""
+"""What both encode alike."""
 
 import time
 from collections.abc import Iterator

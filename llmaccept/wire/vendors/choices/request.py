@@ -5,11 +5,9 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from llmaccept.wire.model.exchange import Json
-from llmaccept.wire.model.prompt import Prompt
+from llmaccept.wire.model.prompt import MAX_CHOICES, Prompt
 from llmaccept.wire.shape import given
 from llmaccept.wire.vendors.openai import Probability, Temperature
-
-MAX_CHOICES = 128
 
 
 class _StreamOptions(Struct):
