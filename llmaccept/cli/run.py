@@ -1,6 +1,5 @@
 """`llmaccept run`."""
 
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +8,14 @@ from llmaccept.mock.faults import find_fault
 from llmaccept.quantities import counted
 from llmaccept.report.folder import Folder
 from llmaccept.report.publish import publish_failure
-from llmaccept.report.terminal import progress, say
+from llmaccept.report.terminal import say
+from llmaccept.suite.runner.execution import execute
 from llmaccept.suite.runner.loading import load_runner
 from llmaccept.suite.runner.options import Options
 from llmaccept.suite.runner.plan import Plan, default_paths, last_failures
 from llmaccept.suite.runner.run import SuiteRun
-from llmaccept.suite.runner.session import Session
-from llmaccept.suite.runner.workers import CRASHED, Workers
 from llmaccept.targets.file import TargetArgs
 from llmaccept.verdict.causes import by_scenario
-from llmaccept.verdict.results import Result
 from llmaccept.wire.apis import APIS
 
 
@@ -39,7 +36,7 @@ def main(
         return _list_cases(options)
     run = SuiteRun(options)
     try:
-        _execute(run)
+        execute(run)
     except CannotRun as error:
         run.record.error = str(error)
     except KeyboardInterrupt:
@@ -57,27 +54,6 @@ def note_usage_error(out: Path, message: str, words: list[str]) -> None:
     if "--dry-run" not in words:
         with (folder := Folder(out)).locked():
             publish_failure(folder, message)
-
-
-def _execute(run: SuiteRun) -> None:
-    options, target = run.options, run.load_target()
-    paths = options.paths or default_paths(target)
-    runner = load_runner(paths)
-    server, cases = run.prepare(runner, target)
-    say(f"Running {counted(len(cases), 'scenario')} on {run.record.target}: {', '.join(server.apis)}", stderr=True)
-    shared = [case for case in cases if not case.alone] if options.jobs > 1 else []
-    workers = Workers(min(options.jobs, len(shared)), paths, server, options, run.folder)
-    with progress(len(cases), "scenarios") as advance:
-
-        def report(result: Result) -> None:
-            run.record.results.append(result)
-            run.record.error = CRASHED if result.reason == CRASHED else run.record.error
-            advance(result.outcome)
-
-        with workers:
-            workers.run(shared, report)
-        with closing(Session(runner, server, options, run.folder, report)) as session:
-            session.play(cases[len(shared) :])
 
 
 def _list_cases(options: Options) -> int:
