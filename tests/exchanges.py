@@ -1,4 +1,4 @@
-"""Sound exchanges, and ways to spoil them."""
+"""Sound exchanges, and ways to damage them."""
 
 import copy
 import re
@@ -32,6 +32,12 @@ def exchange_of(name, prompt, reply, array=False, split=tokenize):
         body = msgspec.json.encode(api.encode_reply(prompt, reply))
     kind = "text/event-stream" if prompt.stream and not array else "application/json"
     return Exchange(request, Response(200, [("content-type", kind)], body))
+
+
+def request_with(api, body, stream=False):
+    return Request(
+        "POST", api.encode_request(Prompt(model="mock-inference", stream=stream)).path, {**api.headers}, body
+    )
 
 
 class Sample:

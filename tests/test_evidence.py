@@ -9,6 +9,7 @@ import pytest
 from llmaccept.verdict.history import History, with_night
 from llmaccept.verdict.results import Result, Run, Stat
 from llmaccept.verdict.verdict import run_verdict
+from llmaccept.wire.model.prompt import Turn
 from tests.exchanges import WEATHER, sample
 from tests.test_faults import location
 from tests.tools import ASK, KEY, command, feature, forward, http, mock, proxy, raw_server, refusal, run, write
@@ -266,7 +267,9 @@ def test_one_request_that_a_step_sends_five_times_is_judged_five_times(tmp_path)
 
 
 def test_the_conversation_goes_on_from_a_replayed_request(tmp_path, open_mock):
-    body = sample(stream=False, question="Call weather", tools=[WEATHER], system="Be brief.").exchange.request.body
+    body = sample(
+        stream=False, question="Call weather", tools=[WEATHER], instructions=Turn("system", "Be brief.")
+    ).exchange.request.body
     write(tmp_path / "p.json", json.dumps(body))
     steps = 'When I replay "p.json"\nAnd the tool returns "Rain"\nAnd I ask "Hello"\nThen the request succeeds'
     bodies = []

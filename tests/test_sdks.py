@@ -95,6 +95,33 @@ def test_chat_parallel_calls_and_their_results(oai):
     assert answer.choices[0].message.content.startswith("Sunny")
 
 
+def test_chat_custom_call_and_its_result(oai):
+    asked = {"model": MODEL, "tools": [{"type": "custom", "custom": {"name": "patch"}}]}
+    message = oai.chat.completions.create(messages=user("Call patch"), **asked).choices[0].message
+    (call,) = message.tool_calls
+    assert (call.type, call.custom.name) == ("custom", "patch") and call.custom.input
+    result = {"role": "tool", "tool_call_id": call.id, "content": "Applied"}
+    answer = oai.chat.completions.create(messages=[*user("Call patch"), message, result], **asked)
+    assert answer.choices[0].message.content.startswith("Applied")
+
+
+def test_responses_custom_and_namespaced_calls_and_their_results(oai):
+    weather = {"type": "function", "name": "weather", "parameters": CITY}
+    tools = [
+        {"type": "custom", "name": "clock"},
+        {"type": "namespace", "name": "sky", "description": "", "tools": [weather]},
+    ]
+    with oai.responses.stream(model=MODEL, input=BOTH, tools=tools) as stream:
+        deltas = [event.delta for event in stream if event.type == "response.custom_tool_call_input.delta"]
+        custom, function = stream.get_final_response().output
+    assert (custom.type, custom.input, function.namespace) == ("custom_tool_call", "".join(deltas), "sky")
+    results = [
+        {"type": f"{call.type}_output", "call_id": call.call_id, "output": "Sunny"} for call in (custom, function)
+    ]
+    answer = oai.responses.create(model=MODEL, input=[*user(BOTH), custom, function, *results], tools=tools)
+    assert answer.output_text.startswith("Sunny")
+
+
 def test_completions(oai):
     asked = {"model": MODEL, "prompt": "one two", "temperature": 0, "echo": True, "logprobs": 1}
     whole = oai.completions.create(**asked).choices[0]

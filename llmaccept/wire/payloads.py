@@ -5,6 +5,7 @@ from typing import Any
 from llmaccept.wire.api import Api
 from llmaccept.wire.apis import APIS, find_route
 from llmaccept.wire.fields import MISSING, get_field, with_field
+from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Json, Request
 
 
@@ -14,7 +15,15 @@ def unwrap(captured: Json) -> tuple[Json, list[Api]]:
     if isinstance(body, dict) and isinstance(path, str) and (route := find_route(Request("POST", path))):
         return body, [route.api]
     apis = [api for api in reversed(APIS.values()) if api.prompt_field in captured]
-    return captured, [api for api in apis if api.owns_body(captured)][:1] or apis
+    owners = [api for api in apis if api.owns_body(captured)]
+    return captured, [min(owners, key=lambda api: _count_errors(api, captured))] if owners else apis
+
+
+def _count_errors(api: Api, body: Json) -> int:
+    """But for those in settings, which a replay may supply."""
+    errors = Findings()
+    api.decode_request(Request("POST", "", dict(api.headers), body), errors)
+    return sum(error.field not in api.fields.values() for error in errors.settled())
 
 
 def with_settings(api: Api, request: Request, **settings: Any) -> Request:
