@@ -62,7 +62,8 @@ def test_the_model_alone_holds_every_message_part_tool_and_id(name):
         (
             "responses",
             "developer:Text developer:Text user:Image,Text,Document"
-            " assistant:Reasoning,Text,Text,Text,Text,Opaque,Call,Call tool:ToolResult,ToolResult user:Text assistant:Opaque",
+            " assistant:Reasoning,Text,Text,Text,Text,Opaque,Call,Call"
+            " tool:ToolResult,ToolResult user:Text assistant:Opaque",
         ),
         (
             "messages",

@@ -1,4 +1,4 @@
-"""Each rule fires on its fault, and alone. Legal oddities fire none."""
+"""Each rule fires on an exchange that breaks it, and alone. Legal oddities fire none."""
 
 import json
 
@@ -70,7 +70,7 @@ def with_body(case, **fields):
 
 SAMPLE_CALL = '<tool_call>\n{"name": <function-name>, "arguments": <args-json-object>}\n</tool_call>'
 REASONS_ON = {"usage": Usage(9, 5000, reasoning=4994), "stream": False}
-FAULTS = [
+BROKEN = [
     ("finish.failed", ending("MALFORMED_FUNCTION_CALL")),
     ("finish.failed", ending("MISSING_THOUGHT_SIGNATURE")),
     ("gemini.multiline", gemini.sub('{"candidates"', '{\ndata: "candidates"')),
@@ -297,13 +297,13 @@ def rules_broken(case):
     return [finding.rule for finding in analyze(case.exchange).findings]
 
 
-@pytest.mark.parametrize(("rule", "case"), FAULTS, ids=[rule for rule, _ in FAULTS])
-def test_a_fault_gives_its_finding_and_no_other(rule, case):
+@pytest.mark.parametrize(("rule", "case"), BROKEN, ids=[rule for rule, _ in BROKEN])
+def test_a_broken_exchange_gives_its_finding_and_no_other(rule, case):
     assert rules_broken(case) == [rule]
 
 
-def test_every_rule_has_a_fault():
-    assert {rule for rule, _ in FAULTS} | NEED_A_SCENARIO == set(RULES)
+def test_every_rule_is_broken_here():
+    assert {rule for rule, _ in BROKEN} | NEED_A_SCENARIO == set(RULES)
 
 
 @pytest.mark.parametrize("case", LEGAL)
