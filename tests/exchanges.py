@@ -30,7 +30,7 @@ def exchange_of(name, prompt, reply, array=False, split=tokenize):
         body = b"".join(data for data, _ in api.framing_for(request).encode(api.encode_stream(prompt, reply, split)))
     else:
         body = msgspec.json.encode(api.encode_reply(prompt, reply))
-    kind = "text/event-stream" if prompt.stream and not array else "application/json"
+    kind = api.framing_for(request).media_type if prompt.stream else "application/json"
     return Exchange(request, Response(200, [("content-type", kind)], body))
 
 
