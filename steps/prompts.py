@@ -108,6 +108,9 @@ def want(talk: Conversation, extra: Literal["reasoning", "log probabilities", "t
     Given I want log probabilities
     Given I want the prompt echoed
     """
-    talk.prompt.reasoning |= extra == "reasoning"
-    talk.prompt.echo |= extra == "the prompt echoed"
-    talk.prompt.logprobs = 2 if extra == "log probabilities" else talk.prompt.logprobs
+    if extra == "reasoning":
+        talk.prompt.reasoning = True
+    elif extra == "the prompt echoed":
+        talk.prompt.echo = True
+    else:
+        talk.prompt.logprobs = 2

@@ -4,6 +4,7 @@ import json
 from copy import deepcopy
 
 import pytest
+from msgspec.structs import replace
 
 from llmaccept.mock.generation import Generation
 from llmaccept.mock.model import input_tokens
@@ -93,6 +94,50 @@ def test_a_changed_setting_replaces_the_sources_and_the_others_stay(name):
     assert "0.5" in json.dumps(body) and "500" not in json.dumps(body).replace("20250305", "")
 
 
+def changed(name, fields, **settings):
+    prompt = decoded(name, BODIES[name] | fields)
+    return APIS[name].encode_request(replace(prompt, **settings)).body
+
+
+@pytest.mark.parametrize(
+    ("thinking", "limit", "expected"),
+    [
+        ({"type": "enabled", "budget_tokens": 8000}, 2000, {"type": "enabled", "budget_tokens": 1999}),
+        ({"type": "enabled", "budget_tokens": 8000}, 500, {"type": "adaptive"}),
+        ({"type": "adaptive", "display": "omitted"}, 500, {"type": "adaptive", "display": "omitted"}),
+    ],
+)
+def test_a_new_limit_keeps_the_reasoning_valid(thinking, limit, expected):
+    assert changed("messages", {"thinking": thinking, "max_tokens": 9000}, max_tokens=limit)["thinking"] == expected
+
+
+def test_a_change_leaves_no_field_that_contradicts_it():
+    streamed = {"stream": True, "stream_options": {"include_usage": False}}
+    assert changed("chat", streamed, stream=False).keys().isdisjoint(streamed)
+    config = {"responseMimeType": "application/json", "responseSchema": {"type": "STRING"}}
+    assert changed("gemini", {"generationConfig": config}, schema=CITY)["generationConfig"] == {
+        "responseMimeType": "application/json",
+        "responseJsonSchema": CITY,
+    }
+
+
+@pytest.mark.parametrize("name", BODIES)
+def test_a_choice_names_a_tool_as_its_api_was_offered_it(name):
+    prompt = Prompt(
+        turns=[Turn("user", "Hi")], tools=[SKY], tool_choice="required", tool_names=["patch"], max_tokens=99
+    )
+    again = decoded(name, APIS[name].encode_request(prompt).body)
+    assert again.tool_names == [again.offered_tools()[1][1].name]
+
+
+def test_new_text_takes_the_place_of_an_empty_one_and_leaves_a_refusal():
+    (turn,) = decoded("chat", {"messages": [{"role": "assistant", "content": ""}]}).turns
+    turn.parts.append(Text("No.", refusal=True))
+    turn.text = "Yes."
+    (message,) = APIS["chat"].encode_request(Prompt(turns=[turn])).body["messages"]
+    assert message == {"role": "assistant", "content": "Yes.", "refusal": "No."}
+
+
 def test_google_takes_one_object_for_a_list_of_one():
     prompt = decoded("gemini", {"contents": {"parts": {"text": "Hi"}}, "tools": GEMINI["tools"][0]})
     assert (prompt.last_message.text, [tool.name for tool in prompt.tools]) == ("Hi", ["weather"])
@@ -122,6 +167,20 @@ def test_a_reply_goes_back_in_its_order_and_with_its_ids(stream):
     signed = Call("c2", "weather", OSLO.arguments, extra={"extra_content": {"google": {"thought_signature": "c2ln"}}})
     reply, request = sent_back("chat", [Reasoning("Hm."), Text("One."), FREE_FORM, signed], stream)
     assert request["messages"][0] | {"refusal": None} == reply["choices"][0]["message"]
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_unknown_fields_of_a_call_go_back(stream):
+    marked = replace(OSLO, extra={"mark": 1, "functionCall": {"mark": 2}})
+    reply, request = sent_back("gemini", [marked, Opaque({"inlineData": {"data": "aW1n"}})], stream)
+    assert request["contents"] == [reply["candidates"][0]["content"]]
+    reply, request = sent_back("chat", [replace(OSLO, extra={"function": {"mark": 2}})], stream)
+    assert request["messages"][0]["tool_calls"] == reply["choices"][0]["message"]["tool_calls"]
+
+
+def test_a_signature_may_come_late_in_a_chat_call():
+    case = calling().sub(r'"function":\{"arguments":"\}"', '"extra_content":{"sig":1},"function":{"arguments":"}"')
+    assert analyze(case.exchange).reply.calls[0].extra == {"extra_content": {"sig": 1}}
 
 
 def test_what_messages_streams_beside_tokens_goes_back_too():
@@ -251,6 +310,22 @@ def test_a_scenario_goes_on_from_an_agents_request_without_changing_it(tmp_path,
     field = next(name for name in ("messages", "input", "contents") if name in first)
     assert len(second[field]) > len(first[field])
     assert second | {field: second[field][: len(first[field])]} == first
+
+
+def test_after_a_replay_its_limit_stays_and_a_setting_counts_even_with_the_same_value(tmp_path, open_mock):
+    body = {
+        "messages": [{"role": "user", "content": "Hi"}],
+        "temperature": 0,
+        "reasoning_effort": "high",
+        "max_tokens": 50,
+    }
+    write(tmp_path / "p.json", json.dumps(body))
+    steps = 'When I replay "p.json"\nAnd I follow up with "More"\nAnd the temperature is 0\nAnd I ask "Hello"'
+    sent = []
+    with proxy(open_mock, lambda _, body: sent.append(body)) as url:
+        run(tmp_path, feature(tmp_path, steps, "@once"), "--url", url, "--api", "chat")
+    settings = [(each["temperature"], each.get("reasoning_effort"), each["max_tokens"]) for each in sent[-2:]]
+    assert settings == [(0, "high", 50), (0, None, 256)]
 
 
 @pytest.mark.parametrize(

@@ -98,10 +98,11 @@ def test_any_response_can_be_analyzed_and_its_reply_sent_back(api, data):
     assert api.encode_request(Prompt(turns=[analysis.reply.first.as_turn()])).encoded_body()
 
 
-@with_history
+@every_api
 @given(data=st.data())
 def test_any_request_can_be_encoded_again_and_the_mock_answers_or_refuses_it(api, data):
-    request = request_with(api, data.draw(strategies.damaged_json(BODIES[api.name])))
+    sound = BODIES.get(api.name) or api.encode_request(Prompt(turns=[Turn("user", "Hi")], max_tokens=99)).body
+    request = request_with(api, data.draw(strategies.damaged_json(sound)))
     prompt = api.decode_request(request, Findings())
     prompt.turns.append(Turn("user", "More."))
     assert b"More." in api.encode_request(prompt).encoded_body()

@@ -10,7 +10,7 @@ from llmaccept.wire import rules
 from llmaccept.wire.api_parts import Counting, Embeddings, KeyStyle, ModelList, Storage
 from llmaccept.wire.decoder import Decoder
 from llmaccept.wire.error_format import ErrorFormat
-from llmaccept.wire.fields import rebased
+from llmaccept.wire.fields import rebased, without
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.framing import Event, Framing
 from llmaccept.wire.model.exchange import Json, Request
@@ -76,6 +76,8 @@ class Api:
         if prompt.source is not None:
             unchanged = self.decode_prompt(replace(request, body=prompt.source), Findings())
             request.body = rebased(prompt.source, self.encode_prompt(unchanged).body, request.body)
+            if unchanged.stream and not prompt.stream:
+                request.body = without(request.body, *self.stream_fields)
         return request
 
     def decode_request(self, request: Request, errors: Findings) -> Prompt:

@@ -65,6 +65,11 @@ def with_defaults(fields: Json, defaults: Json) -> Json:
     return fields | without(defaults, *fields)
 
 
+def with_extra(fields: Json, extra: Json) -> Json:
+    """The form that something came in wins, unless that was empty and it has a value now."""
+    return fields | {name: value for name, value in extra.items() if value or not fields.get(name)}
+
+
 def pop_field(fields: Json, name: str, blank: T) -> T:
     """Take out a value of the type of `blank`. Any other, and an empty one, stays for the encoder to send back."""
     if fields.get(name) and isinstance(fields[name], type(blank)):

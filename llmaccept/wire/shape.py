@@ -79,7 +79,7 @@ def _fit(value: Any, kind: Any, path: str, rule: Rule, findings: Findings) -> An
     rule = _rule(kind) or rule
     options = _options(kind)
     lists = [option for option in options if get_origin(option) is list]
-    if isinstance(value, list) and lists:
+    if isinstance(value, list) and lists and not _converts(value, lists[0]):  # or else only its length is wrong
         (item_kind,) = get_args(lists[0])
         return [_fit(item, item_kind, f"{path}[]", rule, findings) for item in value]
     structs = [option for option in options if _is_struct(option)]
@@ -87,6 +87,14 @@ def _fit(value: Any, kind: Any, path: str, rule: Rule, findings: Findings) -> An
         return _fit_struct(value, structs, path, rule, findings)
     findings.add(rule, path, _describe(kind), quote(value))
     return _blank(kind)
+
+
+def _converts(value: Any, kind: Any) -> bool:
+    try:
+        msgspec.convert(value, kind)
+    except (msgspec.ValidationError, RecursionError):
+        return False
+    return True
 
 
 def _fit_struct(value: dict[str, Any], structs: list[Any], path: str, rule: Rule, findings: Findings) -> Any:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec import field
+from msgspec.structs import asdict
 
 from llmaccept.suite.scenario.log import ScenarioLog
 from llmaccept.suite.scenario.outcomes import Missing, NotApplicable
@@ -12,12 +13,22 @@ from llmaccept.targets.probes import find_gap
 from llmaccept.targets.server import KEY_HEADERS, Server, key_in
 from llmaccept.wire.api import Api
 from llmaccept.wire.capabilities import capabilities_used
-from llmaccept.wire.model.exchange import Request
+from llmaccept.wire.fields import without
+from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.model.parts import Part
 from llmaccept.wire.model.prompt import Prompt, Turn
 
 DEFAULT_TOKEN_LIMIT = 256
-_KEPT_AFTER_REPLAY = {"turns", "model", "stream"}
+
+
+class _ReplayedPrompt(Prompt):
+    """The settings of a replayed request. It notes which of them steps have set since, even to the same value."""
+
+    assigned: set[str] = field(default_factory=set)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        self.assigned.add(name)
 
 
 class NextRequest:
@@ -37,7 +48,7 @@ class NextRequest:
         self.waits = True  # as Retry-After asks
         self._required = required
         self._log = log
-        self._displaced: dict[str, tuple[Any, Any]] = {}  # by setting: the scenario's value, and a replay's
+        self._own_prompt = self.prompt  # while a replay's stands in for it
 
     def need(self, *capabilities: str, probing: bool = False) -> None:
         """A scenario that is a requirement goes on without a probe, and fails if the server refuses it."""
@@ -48,15 +59,17 @@ class NextRequest:
 
     def generation(self, turns: list[Turn], **settings: Any) -> Request:
         """Skips the scenario if the API or the server lacks what the request uses."""
-        prompt = replace(self.prompt, turns=turns, **settings)
-        prompt.instructions = prompt.instructions and fill_turn(prompt.instructions, "")
+        prompt = Prompt(**without(asdict(self.prompt), "assigned", "turns") | settings, turns=turns)
+        own = self._own_settings() | settings.keys()
+        if "instructions" in own:
+            prompt.instructions = prompt.instructions and fill_turn(prompt.instructions, "")
         self.need(*capabilities_used(prompt))
         if self.repeatable and prompt.temperature is None:
             wanted = "steady_reasoning" if prompt.reasoning else "temperature"
             if not find_gap(self.server, self.api, wanted):
                 self._log.capabilities.add(wanted)
                 prompt.temperature = 0.0
-        if prompt.max_tokens is not None:
+        if prompt.max_tokens is not None and "max_tokens" in own:
             prompt.max_tokens += 0 if self.limit_includes_reasoning else self.server.allowance_for(prompt)
             if prompt.max_tokens < self.api.min_tokens:
                 raise NotApplicable(f"the {self.api.name} API takes no token limit under {self.api.min_tokens}")
@@ -68,17 +81,21 @@ class NextRequest:
 
     def adopt_settings(self, replayed: Prompt) -> None:
         """Use a replayed request's settings, until `restore_settings`."""
-        for name in set(Prompt.__struct_fields__) - _KEPT_AFTER_REPLAY:
-            own = self._displaced[name][0] if name in self._displaced else getattr(self.prompt, name)
-            self._displaced[name] = (own, getattr(replayed, name))
-            setattr(self.prompt, name, getattr(replayed, name))
+        self.restore_settings()
+        own = self._own_prompt = self.prompt
+        kept: Json = {"turns": own.turns, "model": own.model, "stream": own.stream}
+        self.prompt = _ReplayedPrompt(**asdict(replayed) | kept)
 
     def restore_settings(self) -> None:
         """But for those that a step has set since."""
-        while self._displaced:
-            name, (own, replayed) = self._displaced.popitem()
-            if getattr(self.prompt, name) == replayed:
-                setattr(self.prompt, name, own)
+        if isinstance(replayed := self.prompt, _ReplayedPrompt):
+            self.prompt = self._own_prompt
+            for name in replayed.assigned:
+                setattr(self.prompt, name, getattr(replayed, name))
+
+    def _own_settings(self) -> set[str]:
+        """Those that are the scenario's. A replay's go as they are."""
+        return self.prompt.assigned if isinstance(self.prompt, _ReplayedPrompt) else set(Prompt.__struct_fields__)
 
     def _edited(self, request: Request) -> Request:
         """An addressed request, with the key, headers and fields that the scenario has set."""

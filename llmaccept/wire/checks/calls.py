@@ -8,7 +8,7 @@ from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.parts import Call
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice
-from llmaccept.wire.model.tools import Tool
+from llmaccept.wire.model.tools import Tool, full_name
 from llmaccept.wire.schema import validation_error
 
 
@@ -67,7 +67,7 @@ def _check_name(prompt: Prompt, call: Call, tool: Tool | None, findings: Finding
         if not prompt.may_offer_more():
             offered = prompt.offered_tools()
             promised = prompt.tool_choice == "required" or all(each.strict for _, each in offered)
-            names = [f"{space}.{each.name}" if space else each.name for space, each in offered]
+            names = [full_name(space, each.name) for space, each in offered]
             rule = rules.TOOLS_UNOFFERED if promised else rules.TOOLS_INVENTED
             findings.add(rule, "call name", quote(names), quote(call.full_name))
     elif prompt.tool_names and not {call.name, call.namespace} & set(prompt.tool_names):

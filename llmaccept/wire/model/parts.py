@@ -4,12 +4,14 @@ A part's `extra` has the fields that are not modelled, such as an item's id or `
 form that the model cannot say, `extra` has that form, and an encoder prefers it.
 """
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 from msgspec import Struct
 
+from llmaccept.wire.fields import pop_field
 from llmaccept.wire.model.exchange import Json
-from llmaccept.wire.model.tools import CUSTOM_INPUT, Tool, flat_name
+from llmaccept.wire.model.tools import CUSTOM_INPUT, Tool, flat_name, full_name
 from llmaccept.wire.shape import json_text, parse_object
 
 CallKind = Literal["function", "custom"]
@@ -69,7 +71,7 @@ class Call(_Part):
 
     @property
     def full_name(self) -> str:
-        return f"{self.namespace}.{self.name}" if self.namespace else self.name
+        return full_name(self.namespace, self.name)
 
     def as_function(self) -> "Call":
         """For an API with neither namespaces nor custom tools."""
@@ -100,9 +102,10 @@ class HasParts:
     @text.setter
     def text(self, text: str) -> None:
         """One part takes the place of the first text, or else goes after any reasoning."""
-        places = [at for at, part in enumerate(self.parts) if type(part) is Text] or [len(self.thoughts)]
-        self.remove(Text)
-        self.parts[places[0] : places[0]] = [Text(text)] if text else []
+        said = [at for at, part in enumerate(self.parts) if type(part) is Text and not part.refusal]
+        place = said[0] if said else len(self.thoughts)
+        self.parts[:] = [part for at, part in enumerate(self.parts) if at not in said]
+        self.parts[place:place] = [Text(text)] if text else []
 
     @property
     def refusal(self) -> str:
@@ -150,11 +153,18 @@ def media_fields(url: str) -> tuple[str, str, str]:
     return (head.removeprefix("data:"), data, "") if data and head.startswith("data:") else ("", "", url)
 
 
-def bare_text(parts: list[Part]) -> str | None:
-    """The text, if a plain string says all that these parts do."""
+def encode_content(parts: list[Part], encode_part: Callable[[Part], Any]) -> str | list[Any]:
+    """A plain string if that says all that the parts do, or else a list."""
     match parts:
         case []:
             return ""
         case [Text(text, False) as part] if not part.extra:
             return text
-    return None
+    return list(map(encode_part, parts))
+
+
+def pop_content(fields: Json, name: str, decode_part: Callable[[Any], Part]) -> list[Part]:
+    """From a field that is a string or a list."""
+    if text := pop_field(fields, name, ""):
+        return [Text(text)]
+    return list(map(decode_part, pop_field(fields, name, list[Any]())))

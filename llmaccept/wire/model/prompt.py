@@ -56,6 +56,7 @@ class Prompt(Struct, kw_only=True):
     logprobs: int | None = None  # how many alternatives to give with each token
     echo: bool = False
     reasoning: bool = False
+    reasoning_budget: int | None = None  # in tokens; 0 leaves it to the model
     tools: list[Tool] = []
     tool_choice: ToolChoice | None = None
     tool_names: list[str] = []  # the tools that the choice is narrowed to

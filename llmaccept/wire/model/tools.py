@@ -42,6 +42,10 @@ def with_namespaces(tools: list[Tool]) -> Iterator[tuple[str, Tool]]:
             yield "", tool
 
 
+def full_name(namespace: str, name: str) -> str:
+    return f"{namespace}.{name}" if namespace else name
+
+
 def flat_name(namespace: str, name: str) -> str:
     """For an API without namespaces."""
     return f"{namespace}__{name}" if namespace else name
@@ -52,3 +56,9 @@ def flattened(tools: list[Tool]) -> list[Tool]:
     return [
         replace(tool, name=flat_name(space, tool.name)) if space else tool for space, tool in with_namespaces(tools)
     ]
+
+
+def flat_names(tools: list[Tool], names: list[str]) -> list[str]:
+    """Those of a tool choice, for an API without namespaces."""
+    members = [(space, tool.name) for space, tool in with_namespaces(tools)]
+    return [flat for name in names for flat in [flat_name(*each) for each in members if name in each] or [name]]

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.prompt import Prompt
-from llmaccept.wire.model.tools import ToolKind
+from llmaccept.wire.model.tools import Tool, ToolKind, with_namespaces
 from llmaccept.wire.shape import Name
 
 
@@ -32,6 +32,6 @@ def encode_schema(prompt: Prompt) -> Json:
     return {"name": "answer", "schema": prompt.schema, "strict": prompt.strict}
 
 
-def tool_kind(prompt: Prompt, name: str) -> ToolKind:
+def tool_kind(tools: list[Tool], name: str) -> ToolKind:
     """For the tool that a choice names."""
-    return next((tool.kind for tool in prompt.tools if tool.name == name), "function")
+    return next((tool.kind for _, tool in with_namespaces(tools) if tool.name == name), "function")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from llmaccept.wire.fields import as_list, as_object, merged, pop_field, without
+from llmaccept.wire.fields import as_list, as_object, merged, pop_field, with_extra, without
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.parts import (
     Call,
@@ -13,8 +13,9 @@ from llmaccept.wire.model.parts import (
     Reasoning,
     Text,
     ToolResult,
-    bare_text,
+    encode_content,
     media_fields,
+    pop_content,
 )
 from llmaccept.wire.model.prompt import Role, Turn
 from llmaccept.wire.model.tools import Tool, ToolKind, flat_name, flattened
@@ -28,23 +29,28 @@ INPUT_FIELDS = {"function": "arguments", "custom": "input"}
 
 def encode_messages(turn: Turn) -> list[Json]:
     """Each tool result is a message of its own."""
-    messages = [
-        {"role": "tool", "content": _encode_content(result.parts), "tool_call_id": result.call_id} | result.extra
-        for result in turn.results
-    ]
+    messages = list(map(_encode_result, turn.results))
     return messages if messages and len(messages) == len(turn.parts) else [*messages, encode_message(turn)]
+
+
+def _encode_result(result: ToolResult) -> Json:
+    content = encode_content(result.parts, _encode_part)
+    return with_extra({"role": "tool", "content": content, "tool_call_id": result.call_id}, result.extra)
 
 
 def encode_message(turn: Turn) -> Json:
     content = [part for part in turn.parts if _is_content(part)]
-    message: Json = {"role": "user" if turn.role == "tool" else turn.role, "content": _encode_content(content)}
+    message: Json = {
+        "role": "user" if turn.role == "tool" else turn.role,
+        "content": encode_content(content, _encode_part),
+    }
     if refusal := turn.refusal:
         message["refusal"] = refusal
     if thoughts := turn.thoughts:
-        message |= thoughts[0].extra or {"reasoning_content": turn.reasoning}
+        message |= {next(iter(thoughts[0].extra), REASONING_FIELDS[0]): turn.reasoning}
     if calls := turn.calls:
         message |= {"content": message["content"] or None, "tool_calls": list(map(encode_call, calls))}
-    return message | turn.extra
+    return with_extra(message, turn.extra)
 
 
 def _is_content(part: Part) -> bool:
@@ -54,10 +60,6 @@ def _is_content(part: Part) -> bool:
 def encode_call(call: Call) -> Json:
     called = {"name": flat_name(call.namespace, call.name), INPUT_FIELDS[call.kind]: call.arguments}
     return merged({"id": call.id, "type": call.kind, call.kind: called}, call.extra)
-
-
-def _encode_content(parts: list[Part]) -> str | list[Any]:
-    return list(map(_encode_part, parts)) if (text := bare_text(parts)) is None else text
 
 
 def _encode_part(part: Part) -> Any:
@@ -80,7 +82,7 @@ def decode_turns(messages: list[Any]) -> list[Turn]:
             case {"role": "tool", "tool_call_id": str(call_id), **extra}:
                 if not turns or turns[-1].role != "tool":
                     turns.append(Turn("tool", []))
-                turns[-1].parts.append(ToolResult(call_id, _pop_content(extra), extra=extra))
+                turns[-1].parts.append(ToolResult(call_id, pop_content(extra, "content", _decode_part), extra=extra))
             case _:
                 turns.append(_decode_message(dict(as_object(message))))
     return turns
@@ -88,7 +90,7 @@ def decode_turns(messages: list[Any]) -> list[Turn]:
 
 def _decode_message(extra: Json) -> Turn:
     role: Role = extra.pop("role") if extra.get("role") in _ROLES else "user"
-    parts = _pop_content(extra)
+    parts = pop_content(extra, "content", _decode_part)
     for field in REASONING_FIELDS:
         if text := pop_field(extra, field, ""):
             parts.insert(0, Reasoning(text, extra={field: text}))
@@ -106,12 +108,6 @@ def _decode_call(item: Any) -> Call | None:
         case {"id": str(id), "custom": {"name": str(name), "input": str(text)} as inner, **extra}:
             return Call(id, name, text, kind="custom", extra=extra | {"custom": without(inner, "name", "input")})
     return None
-
-
-def _pop_content(fields: Json) -> list[Part]:
-    if text := pop_field(fields, "content", ""):
-        return [Text(text)]
-    return list(map(_decode_part, pop_field(fields, "content", list[Any]())))
 
 
 def _decode_part(part: Any) -> Part:

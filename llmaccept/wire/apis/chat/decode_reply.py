@@ -4,12 +4,13 @@ The chunks come as `ChunkDecoder` expects. A choice names its role once. A call 
 its id, type and name in the first.
 """
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import UNSET, Struct, UnsetType, field
 
 from llmaccept.wire import rules
-from llmaccept.wire.fields import as_list, as_object, get_field, without
+from llmaccept.wire.apis.chat.conversation import INPUT_FIELDS
+from llmaccept.wire.fields import as_object, get_field, merged, without
 from llmaccept.wire.findings import quote
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.parts import Call, CallKind, Reasoning, Text
@@ -34,6 +35,7 @@ class _Call(Struct, gc=False):
     type: str | None = None
     function: _Function | None = None
     custom: _Custom | None = None
+    extra_content: Any = None  # Gemini's signature, which must go back
 
 
 class _Delta(Struct, gc=False):
@@ -121,13 +123,12 @@ class ChatDecoder(ChunkDecoder):
             draft, message = _ChatDraft(), as_object(as_object(body["choices"][at]).get("message"))
             for position, call in enumerate(item.message.tool_calls or ()):
                 call.index = position
-            self._take_delta(draft, item.message)
+            self._take_delta(draft, item.message, message)
             self._take_tokens(draft, item.logprobs, item.token_ids or item.response_token_ids)
             if item.finish_reason:
                 self.take_finish(draft.choice, item.finish_reason)
             elif readable:
                 self.findings.add(rules.FINISH_MISSING, "choices[].finish_reason", "a reason", "none")
-            _keep_extras(draft, message)
             self.complete(draft, item.message.content or "")
             modelled = ["role", *(key for key in ("content", "refusal", "tool_calls") if message.get(key))]
             draft.choice.extra = without(message, *modelled, draft.reasoning_field)
@@ -145,10 +146,10 @@ class ChatDecoder(ChunkDecoder):
                 draft.text.append(delta.content)
                 self.first_text_event = self.first_text_event or self.findings.event
             if delta.role or delta.tool_calls or delta.reasoning_content or delta.reasoning or delta.refusal:
-                carried |= self._take_delta(draft, delta)
-                if delta.tool_calls and delta.tool_calls[0].id:
-                    raw = get_field(parse_object(data), f"choices[{chunk.choices.index(item)}].delta")
-                    _keep_extras(draft, as_object(raw))
+                raw = {}
+                if delta.tool_calls and any(map(_may_have_extras, delta.tool_calls)):
+                    raw = as_object(get_field(parse_object(data), f"choices[{chunk.choices.index(item)}].delta"))
+                carried |= self._take_delta(draft, delta, raw)
             if item.logprobs or item.token_ids:
                 self._take_tokens(draft, item.logprobs, item.token_ids)
             if carried:
@@ -163,8 +164,8 @@ class ChatDecoder(ChunkDecoder):
         if logprobs and logprobs.content:
             self.take_logprobs(draft.choice, logprobs.content, has_ids=bool(ids))
 
-    def _take_delta(self, draft: _ChatDraft, delta: _Delta) -> bool:
-        """Take all but the text. Returns whether that held generated tokens."""
+    def _take_delta(self, draft: _ChatDraft, delta: _Delta, raw: Json) -> bool:
+        """Take all but the text. Returns whether that held generated tokens. `raw` is the delta as it came, or {}."""
         if delta.role:
             if delta.role != "assistant":
                 self.findings.add(rules.CHAT_ROLE, "role", '"assistant"', quote(delta.role))
@@ -176,12 +177,14 @@ class ChatDecoder(ChunkDecoder):
             draft.reasoning_field = "reasoning_content" if delta.reasoning_content else "reasoning"
         draft.refusal += delta.refusal or ""
         carried = bool(reasoning or delta.refusal)
-        for fragment in delta.tool_calls or ():
+        for position, fragment in enumerate(delta.tool_calls or ()):
             function = fragment.function or fragment.custom or _Function()
             call = self._call_for(draft.calls, fragment, function)
             if fragment.id or function.name:
                 self._take_head(call, fragment.id, function.name)
             call.type = fragment.type or call.type
+            if raw:
+                call.extra = merged(call.extra, _extras(as_object(raw["tool_calls"][position])))
             if function.arguments:
                 call.arguments.append(function.arguments)
                 carried = True
@@ -229,9 +232,12 @@ class ChatDecoder(ChunkDecoder):
             self.findings.add(rules.FINISH_CALLS_UNREPORTED, "choices[].finish_reason", '"tool_calls"', '"stop"')
 
 
-def _keep_extras(draft: _ChatDraft, message: Json) -> None:
-    """Such as the signature that Gemini's Chat route wants back with each call."""
-    for raw in map(as_object, as_list(message.get("tool_calls"))):
-        if extra := without(raw, *_Call.__struct_fields__):
-            for call in draft.calls:
-                call.extra = call.extra | extra if call.id == raw.get("id") else call.extra
+def _may_have_extras(fragment: _Call) -> bool:
+    """The many fragments that only add to the arguments are not parsed again."""
+    function = fragment.function or fragment.custom
+    return bool(fragment.id or fragment.extra_content or not (function and function.arguments))
+
+
+def _extras(call: Json) -> Json:
+    inner = {kind: without(as_object(call.get(kind)), "name", text) for kind, text in INPUT_FIELDS.items()}
+    return without(call, "index", "id", "type", *inner) | {kind: fields for kind, fields in inner.items() if fields}

@@ -10,7 +10,7 @@ from llmaccept.wire.fields import as_list, renamed
 from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.model.prompt import Prompt
-from llmaccept.wire.model.tools import ToolChoice
+from llmaccept.wire.model.tools import ToolChoice, flat_names, flattened
 from llmaccept.wire.shape import Name, Shape, given
 from llmaccept.wire.vendors.choices.request import Settings, encode_settings
 from llmaccept.wire.vendors.openai import Positive
@@ -36,7 +36,8 @@ def encode_prompt(prompt: Prompt) -> Request:
 
 
 def _encode_tool_choice(prompt: Prompt) -> Json | str | None:
-    named = [{"type": (kind := tool_kind(prompt, name)), kind: {"name": name}} for name in prompt.tool_names]
+    kinds = {name: tool_kind(flattened(prompt.tools), name) for name in flat_names(prompt.tools, prompt.tool_names)}
+    named = [{"type": kind, kind: {"name": name}} for name, kind in kinds.items()]
     if not named:
         return prompt.tool_choice
     if len(named) == 1 and prompt.tool_choice == "required":

@@ -34,10 +34,10 @@ def decode_prompt(request: Request, errors: Findings) -> Prompt:
     """A batch of prompts becomes one turn each, with their choices numbered on."""
     body = _BODY.fit(request.body, errors)
     prompt = body.as_prompt()
-    single = isinstance(body.prompt, str) or isinstance(body.prompt[0], int)
+    single = isinstance(body.prompt, str) or any(isinstance(token, int) for token in body.prompt[:1])
     texts = [body.prompt] if single else body.prompt
     if not any(error.field == "prompt" for error in errors.settled()):
         prompt.turns = [Turn("user", text if isinstance(text, str) else "") for text in texts]
-    prompt.choices *= len(texts)
+    prompt.choices *= max(1, len(texts))
     prompt.max_tokens, prompt.echo, prompt.logprobs = body.max_tokens, bool(body.echo), body.logprobs
     return prompt

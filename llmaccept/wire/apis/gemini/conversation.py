@@ -17,7 +17,7 @@ def listed(value: Any) -> list[Any]:
     return [value] if isinstance(value, dict) else as_list(value)
 
 
-def encode_content(turn: Turn) -> Json:
+def encode_turn(turn: Turn) -> Json:
     parts = list(map(encode_part, turn.parts)) or [{"text": ""}]
     return {"role": "model" if turn.role == "assistant" else "user", "parts": parts} | turn.extra
 
@@ -45,7 +45,7 @@ def encode_part(part: Part) -> Any:
     return merged(fields, part.extra)
 
 
-def decode_content(content: Any) -> Turn:
+def decode_turn(content: Any) -> Turn:
     extra = dict(as_object(content))
     role = extra.pop("role") if extra.get("role") in ("user", "model") else None
     parts = list(map(decode_part, listed(extra.pop("parts", None))))

@@ -13,13 +13,13 @@ from llmaccept.wire import rules
 from llmaccept.wire.apis.gemini.conversation import decode_part
 from llmaccept.wire.apis.gemini.partial_arguments import PartialArgument, PartialArguments
 from llmaccept.wire.decoder import Decoder
-from llmaccept.wire.fields import as_object, get_field
+from llmaccept.wire.fields import as_object, get_field, without
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.parts import Call, Reasoning, Text
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice, Finish, Logprob, Usage
-from llmaccept.wire.shape import DETAIL, Count, Shape, json_text, parse_object
+from llmaccept.wire.shape import DETAIL, Count, Shape, given, json_text, parse_object
 from llmaccept.wire.sse import DONE
 from llmaccept.wire.vendors.google import ERRORS
 
@@ -166,7 +166,8 @@ class GeminiDecoder(Decoder):
         if payload.response_id != self.reply.id and payload.response_id:
             if self.reply.id:
                 self.findings.add(rules.STREAM_METADATA, "responseId", quote(self.reply.id), quote(payload.response_id))
-            self.reply.id, self.reply.model = payload.response_id, payload.model_version or ""
+            self.reply.id = payload.response_id
+        self.reply.model = payload.model_version or self.reply.model
         if counts := payload.usage_metadata:
             if self.counts and (counts.total_token_count or 0) < (self.counts.total_token_count or 0):
                 got = f"{counts.total_token_count} after {self.counts.total_token_count}"
@@ -190,10 +191,9 @@ class GeminiDecoder(Decoder):
             if content.role != "model" and content.role:
                 self.findings.add(rules.SHAPE_FIELD, "candidates[].content.role", '"model"', quote(content.role))
             for number, part in enumerate(content.parts or ()):
-                self._take_part(draft, part)
-                if part.text is None and part.function_call is None and (raw := self._raw_part(position, number)):
-                    choice.parts.append(decode_part(raw))
-                    draft.open_text = None
+                # The many pieces of a streamed text are not parsed again.
+                raw = {} if part.text and self.findings.event else self._raw_extras(position, number)
+                self._take_part(draft, part, raw)
         if result := candidate.logprobs_result:
             tops = [len(top.candidates) for top in result.top_candidates] or [0] * len(result.chosen_candidates)
             pairs = zip(result.chosen_candidates, tops, strict=False)
@@ -204,31 +204,37 @@ class GeminiDecoder(Decoder):
             if candidate.finish_reason in _FAILED:
                 self.findings.add(rules.FINISH_FAILED, "candidates[].finishReason", "an end", candidate.finish_reason)
 
-    def _take_part(self, draft: _Draft, part: _Part) -> None:
+    def _take_part(self, draft: _Draft, part: _Part, extra: Json) -> None:
         choice, signature, call = draft.choice, part.thought_signature, part.function_call
         if part.text or call:
             self.token_events.append(self.findings.event)
             if choice.finish:
                 self.findings.add(rules.FINISH_EARLY, "candidates[].content", "nothing after the finish reason", "more")
-        if part.text is not None and (part.text or (signature and not call)):
-            self._take_text(draft, part, part.text)
         if call:
-            self._take_call(draft, call, signature or "")
+            self._take_call(draft, call, signature or "", extra)
+        if part.text or (signature and part.text is not None and not (call or extra)):
+            self._take_text(draft, part, part.text or "", {} if call else extra)
+        elif not call and (extra or signature):
+            choice.parts.append(decode_part(extra | given(thought=part.thought, thoughtSignature=signature)))
+            draft.open_text = None
         if signature and not _BASE64.fullmatch(signature):
             self.findings.add(rules.GEMINI_SIGNATURE, "thoughtSignature", "base64", quote(signature))
 
-    def _raw_part(self, position: int, number: int) -> Json:
+    def _raw_extras(self, position: int, number: int) -> Json:
+        """The fields of a part that its shape does not list."""
         if isinstance(self.source, bytes):
             self.source = as_object(parse_object(self.source))
         payload = self.source.get("response") or self.source
         raw = as_object(get_field(payload, f"candidates[{position}].content.parts[{number}]"))
-        return {name: value for name, value in raw.items() if value is not None and name != "text"}
+        extra = given(**without(raw, *_Part.__struct_encode_fields__))
+        inner = without(as_object(raw.get("functionCall")), *_Call.__struct_encode_fields__)
+        return extra | ({"functionCall": inner} if inner else {})
 
-    def _take_text(self, draft: _Draft, part: _Part, piece: str) -> None:
+    def _take_text(self, draft: _Draft, part: _Part, piece: str, extra: Json) -> None:
         """In a stream, pieces of one kind join until a signature closes their part."""
         kind, parts, text = Reasoning if part.thought else Text, draft.choice.parts, draft.open_text
         if text is None or type(text) is not kind or not self.findings.event:
-            text = draft.open_text = kind("")
+            text = draft.open_text = kind("", extra=extra)
             draft.pieces[len(parts)] = []
             parts.append(text)
         if piece:
@@ -239,15 +245,15 @@ class GeminiDecoder(Decoder):
             if isinstance(text, Reasoning):
                 text.signature = part.thought_signature
             else:
-                text.extra = {"thoughtSignature": part.thought_signature}
+                text.extra |= {"thoughtSignature": part.thought_signature}
             draft.open_text = None
 
-    def _take_call(self, draft: _Draft, call: _Call, signature: str) -> None:
+    def _take_call(self, draft: _Draft, call: _Call, signature: str, extra: Json) -> None:
         arguments, draft.open_text = draft.open_call, None
         if call.name or arguments is None:
             if not call.name:
                 self.findings.add(rules.SHAPE_FIELD, f"{_CALL}.name", "a string of length at least 1", "nothing")
-            draft.last_call = Call(call.id or "", call.name or "", json_text(call.args or {}), signature)
+            draft.last_call = Call(call.id or "", call.name or "", json_text(call.args or {}), signature, extra=extra)
             draft.choice.parts.append(draft.last_call)
             arguments = PartialArguments(call.args or {})
         for piece in call.partial_args:

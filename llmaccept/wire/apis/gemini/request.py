@@ -6,18 +6,18 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from llmaccept.wire.apis.gemini.conversation import (
-    decode_content,
     decode_tools,
-    encode_content,
+    decode_turn,
     encode_tools,
+    encode_turn,
     json_schema,
     listed,
 )
-from llmaccept.wire.fields import as_object, without
+from llmaccept.wire.fields import as_object, get_field, without
 from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.model.prompt import Prompt
-from llmaccept.wire.model.tools import ToolChoice
+from llmaccept.wire.model.tools import ToolChoice, flat_names
 from llmaccept.wire.shape import Name, Shape, given
 from llmaccept.wire.vendors.google import camel_case, model_in_path, model_path
 
@@ -49,6 +49,7 @@ def set_in_path(path: str, setting: str, value: Any) -> str:
 
 
 def encode_body(prompt: Prompt) -> Json:
+    names = flat_names(prompt.tools, prompt.tool_names)
     mode = next((mode for mode, choice in _MODES.items() if choice == prompt.tool_choice), None)
     config = given(
         maxOutputTokens=prompt.max_tokens,
@@ -59,17 +60,26 @@ def encode_body(prompt: Prompt) -> Json:
         responseLogprobs=True if prompt.logprobs is not None else None,
         logprobs=prompt.logprobs or None,
         responseMimeType="application/json" if prompt.json else None,
-        responseJsonSchema=prompt.schema,
+        **_encode_schema(prompt),
         thinkingConfig={"includeThoughts": True} if prompt.reasoning else None,
     )
-    system = prompt.instructions and without(encode_content(prompt.instructions), "role") | prompt.instructions.extra
+    system = prompt.instructions and without(encode_turn(prompt.instructions), "role") | prompt.instructions.extra
     return given(
         systemInstruction=system,
-        contents=list(map(encode_content, prompt.turns)),
+        contents=list(map(encode_turn, prompt.turns)),
         tools=encode_tools(prompt.tools) or None,
-        toolConfig=mode and {"functionCallingConfig": given(mode=mode, allowedFunctionNames=prompt.tool_names or None)},
+        toolConfig=mode and {"functionCallingConfig": given(mode=mode, allowedFunctionNames=names or None)},
         generationConfig=config or None,
     )
+
+
+def _encode_schema(prompt: Prompt) -> Json:
+    """One that came in Google's own dialect stays in it, since a request must not have both."""
+    source = as_object(prompt.source)
+    own = get_field(source.get("request", source), "generationConfig.responseSchema")
+    if prompt.schema is not None and json_schema(own) == prompt.schema:
+        return {"responseSchema": own}
+    return {"responseJsonSchema": prompt.schema}
 
 
 class _Camel(Struct, rename="camel"): ...
@@ -160,7 +170,7 @@ def decode_body(request: Request, raw: Any, model: str, errors: Findings) -> Pro
     body = _BODY.fit(raw, errors)
     config, path = body.generation_config or _Config(), request.path.partition("?")[0]
     fields = as_object(raw)
-    tools, instructions = decode_tools(fields.get("tools")), decode_content(system := fields.get("systemInstruction"))
+    tools, instructions = decode_tools(fields.get("tools")), decode_turn(system := fields.get("systemInstruction"))
     instructions.role, instructions.extra = "system", without(as_object(system), "parts")
     unfamiliar = [tool for tool in tools if tool.kind == "provider" and not _PROVIDER_TOOLS.fullmatch(tool.name)]
     calling = (body.tool_config and body.tool_config.function_calling_config) or _Calling()
@@ -169,7 +179,7 @@ def decode_body(request: Request, raw: Any, model: str, errors: Findings) -> Pro
     return Prompt(
         model=model,
         instructions=instructions if instructions.parts else None,
-        turns=list(map(decode_content, listed(fields.get("contents")))),
+        turns=list(map(decode_turn, listed(fields.get("contents")))),
         stream="streamGenerate" in path if named else request.body.get("stream") is not False,
         max_tokens=config.max_output_tokens,
         temperature=config.temperature,

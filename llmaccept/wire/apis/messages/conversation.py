@@ -1,10 +1,22 @@
 """The messages, blocks and tools of Messages, from turns and back."""
 
+from functools import partial
 from typing import Any
 
-from llmaccept.wire.fields import as_object, pop_field, with_defaults, without
+from llmaccept.wire.fields import as_object, pop_field, with_defaults, with_extra, without
 from llmaccept.wire.model.exchange import Json
-from llmaccept.wire.model.parts import Call, Document, Image, Opaque, Part, Reasoning, Text, ToolResult, bare_text
+from llmaccept.wire.model.parts import (
+    Call,
+    Document,
+    Image,
+    Opaque,
+    Part,
+    Reasoning,
+    Text,
+    ToolResult,
+    encode_content,
+    pop_content,
+)
 from llmaccept.wire.model.prompt import Role, Turn
 from llmaccept.wire.model.tools import Tool, flattened
 from llmaccept.wire.shape import given, json_text
@@ -15,11 +27,7 @@ _ROLES = {"system": "system", "developer": "system", "user": "user", "tool": "us
 
 
 def encode_message(turn: Turn) -> Json:
-    return {"role": _ROLES[turn.role], "content": encode_content(turn.parts)} | turn.extra
-
-
-def encode_content(parts: list[Part]) -> str | list[Any]:
-    return list(map(encode_block, parts)) if (text := bare_text(parts)) is None else text
+    return with_extra({"role": _ROLES[turn.role], "content": encode_content(turn.parts, encode_block)}, turn.extra)
 
 
 def encode_block(part: Part) -> Any:
@@ -36,27 +44,21 @@ def encode_block(part: Part) -> Any:
         case Call():
             fields = {"type": "tool_use", "id": part.id, "name": part.as_function().name, "input": part.input or {}}
         case ToolResult(call_id, parts):
-            content = encode_content(parts) if parts else None
+            content = encode_content(parts, encode_block) if parts else None
             fields = given(type="tool_result", tool_use_id=call_id, content=content)
         case Image() | Document():
             inline = {"type": "base64", "media_type": part.media_type, "data": part.data}
             source = inline if part.data else {"type": "url", "url": part.address}
             fields = {"type": "image" if isinstance(part, Image) else "document", "source": source}
-    return fields | part.extra
+    return with_extra(fields, part.extra)
 
 
 def decode_message(message: Any) -> Turn:
     extra = dict(as_object(message))
     role: Role = extra.pop("role") if extra.get("role") in ("system", "user", "assistant") else "user"
-    parts = pop_content(extra, "content")
+    parts = pop_content(extra, "content", decode_block)
     only_results = role == "user" and parts and all(isinstance(part, ToolResult) for part in parts)
     return Turn("tool" if only_results else role, parts, extra)
-
-
-def pop_content(fields: Json, name: str, in_result: bool = False) -> list[Part]:
-    if text := pop_field(fields, name, ""):
-        return [Text(text)]
-    return [decode_block(block, in_result) for block in pop_field(fields, name, list[Any]())]
 
 
 def decode_block(block: Any, in_result: bool = False) -> Part:
@@ -70,7 +72,9 @@ def decode_block(block: Any, in_result: bool = False) -> Part:
         case {"type": "tool_use", "id": str(id), "name": str(name), "input": dict(arguments), **extra}:
             return Call(id, name, json_text(arguments), extra=extra)
         case {"type": "tool_result", "tool_use_id": str(call_id), **extra} if not in_result:
-            return ToolResult(call_id, pop_content(extra, "content", in_result=True), extra=extra)
+            return ToolResult(
+                call_id, pop_content(extra, "content", partial(decode_block, in_result=True)), extra=extra
+            )
         case {"type": "image" | "document" as kind, "source": source, **extra}:
             media = Image if kind == "image" else Document
             match source:

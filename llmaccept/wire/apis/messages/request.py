@@ -6,18 +6,19 @@ from msgspec import Meta, Struct
 
 from llmaccept.wire import rules
 from llmaccept.wire.apis.messages.conversation import (
+    decode_block,
     decode_message,
     decode_tool,
-    encode_content,
+    encode_block,
     encode_message,
     encode_tools,
-    pop_content,
 )
 from llmaccept.wire.fields import as_list
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json, Request
+from llmaccept.wire.model.parts import encode_content, pop_content
 from llmaccept.wire.model.prompt import Prompt, Turn
-from llmaccept.wire.model.tools import ToolChoice
+from llmaccept.wire.model.tools import ToolChoice, flat_names
 from llmaccept.wire.shape import Count, Shape, given
 from llmaccept.wire.vendors.anthropic import NEW_VERSION, OLD_VERSION
 
@@ -26,9 +27,9 @@ _CHOICES: dict[str, ToolChoice] = {"auto": "auto", "none": "none", "any": "requi
 
 
 def encode_prompt(prompt: Prompt) -> Request:
-    thinking: Json = {"type": "enabled", "budget_tokens": MIN_THINKING}
-    if (prompt.max_tokens or 0) <= MIN_THINKING:
-        thinking = {"type": "adaptive"}
+    wanted = MIN_THINKING if prompt.reasoning_budget is None else prompt.reasoning_budget
+    budget = min(wanted, (prompt.max_tokens or 0) - 1)
+    thinking = {"type": "enabled", "budget_tokens": budget} if budget >= MIN_THINKING else {"type": "adaptive"}
     settings = given(
         max_tokens=prompt.max_tokens,
         temperature=prompt.temperature,
@@ -43,7 +44,7 @@ def encode_prompt(prompt: Prompt) -> Request:
 def encode_count(prompt: Prompt) -> Request:
     body = given(
         model=prompt.model,
-        system=prompt.instructions and encode_content(prompt.instructions.parts),
+        system=prompt.instructions and encode_content(prompt.instructions.parts, encode_block),
         messages=list(map(encode_message, prompt.turns)),
         tools=encode_tools(prompt.tools) or None,
         tool_choice=_encode_tool_choice(prompt),
@@ -53,8 +54,9 @@ def encode_count(prompt: Prompt) -> Request:
 
 def _encode_tool_choice(prompt: Prompt) -> Json | None:
     single = {"disable_parallel_tool_use": True} if prompt.parallel_calls is False else {}
-    if len(prompt.tool_names) == 1 and prompt.tool_choice == "required":
-        return {"type": "tool", "name": prompt.tool_names[0], **single}
+    names = flat_names(prompt.tools, prompt.tool_names)
+    if len(names) == 1 and prompt.tool_choice == "required":
+        return {"type": "tool", "name": names[0], **single}
     if prompt.tool_choice == "none":
         return {"type": "none"}
     if prompt.tool_choice or single:
@@ -135,7 +137,7 @@ def decode_prompt(request: Request, errors: Findings) -> Prompt:
     body = _BODY.fit(request.body, errors)
     _check_demands(request, body, errors)
     _check_content(body, errors)
-    system = pop_content(dict(request.body), "system")
+    system = pop_content(dict(request.body), "system", decode_block)
     tools = list(map(decode_tool, as_list(request.body.get("tools"))))
     prompt = Prompt(
         model=body.model,
@@ -147,6 +149,7 @@ def decode_prompt(request: Request, errors: Findings) -> Prompt:
         temperature=body.temperature,
         stop=body.stop_sequences or [],
         reasoning=body.thinking is not None and body.thinking.type != "disabled",
+        reasoning_budget=body.thinking.budget_tokens if body.thinking and body.thinking.type != "disabled" else None,
         tools=tools,
         # A provider's tool without a name is a set of them.
         hidden_tools=bool(body.thread and body.thread.get("previous_message_id")) or not all(t.name for t in tools),

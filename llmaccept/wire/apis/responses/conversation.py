@@ -6,7 +6,7 @@ tool results.
 
 from typing import Any
 
-from llmaccept.wire.fields import as_list, as_object, pop_field, with_defaults, without
+from llmaccept.wire.fields import as_list, as_object, pop_field, with_defaults, with_extra, without
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.parts import (
     Call,
@@ -17,8 +17,9 @@ from llmaccept.wire.model.parts import (
     Reasoning,
     Text,
     ToolResult,
-    bare_text,
+    encode_content,
     media_fields,
+    pop_content,
 )
 from llmaccept.wire.model.prompt import Role, Turn
 from llmaccept.wire.model.tools import Tool
@@ -35,7 +36,8 @@ def encode_items(turn: Turn) -> list[Any]:
         return encode_output(turn.parts)
     items = encode_output([*turn.results])
     content = [part for part in turn.parts if type(part) is not ToolResult]
-    return items if items and not content else [*items, {"role": turn.role, "content": _content(content)} | turn.extra]
+    message = with_extra({"role": turn.role, "content": encode_content(content, _encode_part)}, turn.extra)
+    return items if items and not content else [*items, message]
 
 
 def encode_output(parts: list[Part]) -> list[Any]:
@@ -67,16 +69,16 @@ def _encode_item(part: Part) -> Any:
             fields = given(type=_CALL_TYPES[kind], call_id=id, name=name, namespace=part.namespace or None)
             fields[_INPUT_FIELDS[kind]] = arguments
         case ToolResult(call_id, parts, kind=kind):
-            fields = {"type": f"{_CALL_TYPES[kind]}_output", "call_id": call_id, "output": _content(parts)}
+            fields = {
+                "type": f"{_CALL_TYPES[kind]}_output",
+                "call_id": call_id,
+                "output": encode_content(parts, _encode_part),
+            }
         case Opaque(value):
             return value
         case _:
             return {"role": "user", "content": [_encode_part(part)]}
-    return fields | part.extra
-
-
-def _content(parts: list[Part]) -> str | list[Any]:
-    return list(map(_encode_part, parts)) if (text := bare_text(parts)) is None else text
+    return with_extra(fields, part.extra)
 
 
 def _encode_part(part: Part) -> Any:
@@ -98,7 +100,7 @@ def decode_turns(items: list[Any]) -> list[Turn]:
     for item in items:
         match as_object(item):
             case {"role": "system" | "developer" | "user" as role, **extra} if _is_message(item):
-                turns.append(Turn(role, _pop_content(extra, "content"), extra))
+                turns.append(Turn(role, pop_content(extra, "content", _decode_part), extra))
                 continue
         parts = _decode_item(item)
         side: Role = "tool" if isinstance(parts[0], ToolResult) else "assistant"
@@ -131,9 +133,9 @@ def _decode_item(item: Any) -> list[Part]:
         case {"type": "custom_tool_call", "call_id": str(id), "name": str(name), "input": str(text), **extra}:
             return [Call(id, name, text, kind="custom", namespace=pop_field(extra, "namespace", ""), extra=extra)]
         case {"type": "function_call_output", "call_id": str(id), **extra}:
-            return [ToolResult(id, _pop_content(extra, "output"), extra=extra)]
+            return [ToolResult(id, pop_content(extra, "output", _decode_part), extra=extra)]
         case {"type": "custom_tool_call_output", "call_id": str(id), **extra}:
-            return [ToolResult(id, _pop_content(extra, "output"), kind="custom", extra=extra)]
+            return [ToolResult(id, pop_content(extra, "output", _decode_part), kind="custom", extra=extra)]
         case {"type": kind, "tools": list(tools)} if kind in _ADDS_TOOLS:
             return [Opaque(item, list(map(decode_tool, tools)))]
     return [Opaque(item)]
@@ -146,12 +148,6 @@ def _decode_output_text(part: Any) -> Text | None:
         case {"type": _, "text": str(text)}:
             return Text(text, extra=without(part, "text"))
     return None
-
-
-def _pop_content(fields: Json, name: str) -> list[Part]:
-    if text := pop_field(fields, name, ""):
-        return [Text(text)]
-    return list(map(_decode_part, pop_field(fields, name, list[Any]())))
 
 
 def _decode_part(part: Any) -> Part:

@@ -51,7 +51,7 @@ def encode_count(prompt: Prompt) -> Request:
 
 
 def encode_tool_choice(prompt: Prompt) -> Json | str | None:
-    kinds = {name: tool_kind(prompt, name) for name in prompt.tool_names}
+    kinds = {name: tool_kind(prompt.tools, name) for name in prompt.tool_names}
     named = [{"type": name} if kind == "provider" else {"type": kind, "name": name} for name, kind in kinds.items()]
     if not named:
         return prompt.tool_choice
