@@ -79,4 +79,4 @@ def test_each_example_of_a_step_is_that_step_and_no_other():
     load_steps(ROOT / "steps")
     for phrase in VOCABULARY.values():
         examples = example_steps(phrase.example)
-        assert examples and all(find_phrase(text) is phrase for text in examples), phrase.pattern
+        assert {getattr(find_phrase(text), "pattern", text) for text in examples} == {phrase.pattern}

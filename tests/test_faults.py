@@ -5,7 +5,7 @@ import re
 import pytest
 
 from llmaccept.mock.faults import FAULTS
-from tests.tools import ROOT, run
+from tests.tools import ASK, ROOT, feature, run
 
 ANSWERED = "A question is answered"
 SAME = "A stream gives the same reply"
@@ -101,6 +101,11 @@ def location(scenario):
             if re.fullmatch(rf"\s*Scenario( Outline)?: {re.escape(scenario)}", line):
                 return f"features/{path.name}:{number}"
     raise LookupError(scenario)
+
+
+def test_a_scenario_can_ask_for_a_fault_at_the_door(tmp_path):
+    steps = 'Given the mock has the fault "key-unchecked-on-streams"\nAnd I use no key\n' + ASK
+    assert run(tmp_path, feature(tmp_path, steps, "@chat @streamed")).returncode == 0
 
 
 def test_every_fault_has_an_effect():

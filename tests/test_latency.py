@@ -114,7 +114,7 @@ def test_percentiles_and_their_bounds():
         values.add(value)
     assert [values.percentile(p) for p in (50, 95, 99, 100)] == [50, 95, 99, 100]
     for value in (99, 100):
-        values.add_doubt(value, (10, 130))
+        values.add_uncertainty(value, (10, 130))
     assert [values.bounds(p) for p in (50, 99)] == [(48, 50), (97, 130)]
     assert (values.uncertain(95), values.uncertain(99)) == (False, True)
 

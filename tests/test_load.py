@@ -38,3 +38,13 @@ def test_two_results_add_up_to_that_of_all_their_requests(open_mock):
 def test_results_for_different_budgets_do_not_add_up():
     with pytest.raises(ValueError, match="different budgets"):
         LoadResult(BUDGETS) + LoadResult()
+
+
+def test_a_budget_names_the_value_that_it_judges():
+    budgets = [Budget("tokens_per_second", side, 1, 100) for side in ("at most", "at least")]
+    assert [each.statistic for each in budgets] == ["worst", "p100"]
+
+
+def test_a_load_test_refuses_a_budget_that_it_cannot_judge():
+    with pytest.raises(ValueError, match="not errors"):
+        LoadSpec(Endpoint(""), [], LoadProfile(), budgets=(Budget.parse("errors", "1%"),))

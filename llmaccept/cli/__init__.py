@@ -1,4 +1,4 @@
-"""The `llmaccept` command. Its modules take options and print, and leave the work to the other packages.
+"""The `llmaccept` command. Its modules take options, and print or save results. They judge nothing.
 
 Each is imported only when its command runs, so that `--help` is quick.
 """

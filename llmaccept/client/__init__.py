@@ -1,5 +1,5 @@
 """Sending requests, and recording what comes back.
 
-A transport only records. It never parses a body, follows a redirect, retries, or raises for a server's failure. The one
-retry there is, `RetryAfter`, stands outside it.
+A transport only records. It never parses a body, follows a redirect, retries, or raises for a server's failure.
+`RetryAfter` stands outside it, for steps and probes alike.
 """

@@ -14,7 +14,7 @@ from llmaccept.client.stalls import StallMonitor
 from llmaccept.client.transport import Leave, SendOptions
 from llmaccept.wire.model.exchange import Clock, Ending, Stamps
 
-_LEAST_DOUBT_NS = 1_000_000
+_LEAST_UNCERTAINTY_NS = 1_000_000
 _GRACE_SECONDS, _GRACES = 0.25, 4
 
 
@@ -39,7 +39,7 @@ class Recording:
         self._stall_monitor = stall_monitor
         self._queued = options.queued
         self._setup = Setup()
-        self._start_doubt = 0
+        self._start_uncertainty = 0
         self._headers: int | None = None
         self._graces = _GRACES
         self._timer: asyncio.TimerHandle | None = None
@@ -56,12 +56,12 @@ class Recording:
             first, setup = writes[0], self._setup
             self.connected = self._queued + setup.nanoseconds
             self.started = first.before - self.connected
-            doubt = setup.doubt + first.after - first.before
+            uncertainty = setup.uncertainty + first.after - first.before
             if len(writes) > 1:
-                doubt += self._stall_monitor.stalled(first.after, writes[-1].after)
+                uncertainty += self._stall_monitor.stalled(first.after, writes[-1].after)
             if not setup.exact:
-                doubt += min(setup.nanoseconds, self._stall_monitor.stalled(self._began, first.before))
-            self._start_doubt = doubt if doubt >= _LEAST_DOUBT_NS else 0
+                uncertainty += min(setup.nanoseconds, self._stall_monitor.stalled(self._began, first.before))
+            self._start_uncertainty = uncertainty if uncertainty >= _LEAST_UNCERTAINTY_NS else 0
         self._headers = self.arrived()
 
     def stamps(self, wall_offset: int) -> Stamps:
@@ -73,7 +73,7 @@ class Recording:
             ended = socket.closed_at - self.started if socket and socket.closed_at else self.arrived()
         return Stamps(
             self.started + wall_offset, self.reads, self.connected, self._headers, ended, clock, stalls,
-            self._start_doubt, bool(socket and socket.closed_at),
+            self._start_uncertainty, bool(socket and socket.closed_at),
         )  # fmt: skip
 
     def arrived(self) -> int:

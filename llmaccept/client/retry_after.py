@@ -1,4 +1,4 @@
-"""The one retry policy: a refusal that says how long to wait is waited out. Nothing else is ever retried."""
+"""The retry policy: a refusal that says how long to wait is waited out, and no other failure is hidden by a retry."""
 
 import asyncio
 from collections.abc import Callable

@@ -57,8 +57,8 @@ class Setup(NamedTuple):
     """What opening a connection took of the network and the server. This process's own share is left out."""
 
     nanoseconds: int = 0
-    doubt: int = 0  # by which it may be too long
-    exact: bool = True  # or any stall meanwhile adds to the doubt
+    uncertainty: int = 0  # by which it may be too long
+    exact: bool = True  # or any stall meanwhile adds to the uncertainty
 
 
 class StampedSocket(socket.socket):
@@ -105,8 +105,8 @@ class StampedSocket(socket.socket):
                 connecting = min(connecting, 1000 * round_trip)
         answers = [*(write.last_arrival for write in handshake[1:]), self.arrived]
         waits = (max(0, answer - write.before) for write, answer in zip(handshake, answers, strict=False))
-        doubt = sum(write.after - write.before for write in handshake)
-        return Setup(connecting + sum(waits), doubt, exact and (self.by_kernel or not handshake))
+        uncertainty = sum(write.after - write.before for write in handshake)
+        return Setup(connecting + sum(waits), uncertainty, exact and (self.by_kernel or not handshake))
 
     def recv(self, size: int, flags: int = 0, /) -> bytes:
         self.before_read()

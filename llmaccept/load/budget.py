@@ -54,7 +54,9 @@ class Budget:
 
     @property
     def statistic(self) -> str:
-        return "worst" if self.percent in (None, 100) else "median" if self.percent == 50 else f"p{self.percent:g}"
+        if self._percentile == self._worst:
+            return "worst"
+        return "median" if self.percent == 50 else f"p{self.percent:g}"
 
     @property
     def subject(self) -> str:
@@ -66,4 +68,8 @@ class Budget:
 
     @property
     def _percentile(self) -> float:
-        return self.percent or (100 if self.side in ("under", "at most") else _LOWEST)
+        return self.percent or self._worst
+
+    @property
+    def _worst(self) -> float:
+        return 100 if self.side in ("under", "at most") else _LOWEST

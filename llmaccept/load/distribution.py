@@ -14,14 +14,14 @@ class Distribution:
         self.step = step
         self.counts: Counter[int] = Counter()
         self.size = 0
-        # What to add to the counts to move every doubtful value to the low end of its interval, and to the high end.
+        # What to add to the counts to move every uncertain value to the low end of its interval, and to the high end.
         self.moves: tuple[Counter[int], Counter[int]] = (Counter(), Counter())
 
     def add(self, value: float) -> None:
         self.counts[round(value / self.step)] += 1
         self.size += 1
 
-    def add_doubt(self, value: float, interval: Interval) -> None:
+    def add_uncertainty(self, value: float, interval: Interval) -> None:
         """For a value that has been added."""
         for moves, bound in zip(self.moves, interval, strict=True):
             moves[round(value / self.step)] -= 1

@@ -36,16 +36,16 @@ def intervals(timing: Timing) -> dict[str, Interval]:
     first, last = ((times[at] - earliest[at]) / MS for at in (0, -1)) if earliest else (0.0, 0.0)
     late = {
         "connect_ms": 0.0,
-        "headers_ms": timing.headers_doubt_ms,
+        "headers_ms": timing.headers_uncertainty_ms,
         "ttft_ms": first,
-        "first_text_ms": timing.first_text_doubt_ms,
+        "first_text_ms": timing.first_text_uncertainty_ms,
         "last_token_ms": last,
-        "total_ms": timing.end_doubt_ms,
+        "total_ms": timing.end_uncertainty_ms,
     }
     found = {
-        name: (value - doubt - timing.start_doubt_ms, value)
-        for name, doubt in late.items()
-        if (doubt or timing.start_doubt_ms) and (value := getattr(timing, name)) is not None
+        name: (value - uncertainty - timing.start_uncertainty_ms, value)
+        for name, uncertainty in late.items()
+        if (uncertainty or timing.start_uncertainty_ms) and (value := getattr(timing, name)) is not None
     }
     if earliest and timing.gaps_ns:
         least, most = zip(*gap_intervals(timing), strict=True)
@@ -78,7 +78,7 @@ def _has_no_token(analysis: Analysis) -> bool:
 
 def untimed_reason(analysis: Analysis) -> str | None:
     """Why an exchange has no answer to time. A guardrail that cannot keep up may turn requests away with 200."""
-    if analysis.refusal or analysis.unreadable or analysis.exchange.ending == "exhausted":
+    if analysis.unanswered:
         return analysis.error
     if analysis.reply.first.finish == "filter":
         return "a filter ended the reply"

@@ -17,7 +17,7 @@ from llmaccept.load.profile import LoadProfile
 from llmaccept.load.tally import Tally
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.model.exchange import Exchange, Request
-from llmaccept.wire.timing import Tokenizer
+from llmaccept.wire.timing import Timing, Tokenizer
 
 _LEAST_BYTES, _BYTES_A_TOKEN = 8 << 20, 4096
 _GIVE_UP_SECONDS = 60
@@ -37,6 +37,10 @@ class LoadSpec:
     budgets: tuple[Budget, ...] = ()
     reuse_connections: bool = False
     tokenizer: Tokenizer | None = None
+
+    def __post_init__(self) -> None:
+        if odd := [each.figure for each in self.budgets if not hasattr(Timing, each.figure)]:
+            raise ValueError(f"a budget of a load test needs a figure that each request has, and not {odd[0]}")
 
 
 @dataclass

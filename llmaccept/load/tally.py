@@ -67,7 +67,7 @@ class Tally:
                 value = moved[name][0] if value is None else value  # tokens that all merged still had some speed
                 distribution.add(value)
                 if name in moved:
-                    distribution.add_doubt(value, moved[name])
+                    distribution.add_uncertainty(value, moved[name])
 
     def _add_gaps(self, distribution: Distribution, timing: Timing) -> None:
         steps = [(gap + 5000) // 10_000 for gap in timing.gaps_ns]
@@ -75,4 +75,4 @@ class Tally:
         distribution.size += len(steps)
         for step, (low, high) in zip(steps, gap_intervals(timing), strict=True) if timing.earliest_ns else ():
             if low != high:
-                distribution.add_doubt(step * distribution.step, (low, high))
+                distribution.add_uncertainty(step * distribution.step, (low, high))

@@ -50,8 +50,13 @@ class Generation:
     def forget(self, response_id: str) -> None:
         self._stored.forget(response_id)
 
+    def at_door(self, request: MockRequest) -> None:
+        answer = _answer_in_header(request)
+        if fault := find_fault(answer.fault) if answer and answer.fault else self.fault:
+            fault.at("door", request)
+
     def prepare(self, request: MockRequest, paced: PacedUrl | None) -> Iterator[Write] | Exchange:
-        """The reply's writes, or a saved exchange to play back. Raises Refusal."""
+        """The reply's writes, or a saved exchange to play back. Raises ApiError."""
         errors = Findings()
         request.prompt = request.api.decode_request(request.http, errors)
         if paced:

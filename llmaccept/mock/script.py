@@ -122,8 +122,8 @@ class Script:
         self._uses: Counter[int] = Counter()
         for number, rule in enumerate(self.file.rules, 1):
             try:
-                if rule.fault:
-                    find_fault(rule.fault)
+                if rule.fault and find_fault(rule.fault).stage == "door":
+                    raise CannotRun(f'The fault "{rule.fault}" acts before any rule is matched. Give it with --fault.')
                 if rule.exchange and path:
                     self.exchanges[rule.exchange] = read_json(path.parent / rule.exchange, SavedExchange).opened()
             except CannotRun as error:

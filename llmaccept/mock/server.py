@@ -49,8 +49,7 @@ class Mock:
         headers = {"server": SERVER_NAME, **_cors_headers(http)}
         try:
             http.body = await _read_body(incoming)
-            if self.generation.fault:
-                self.generation.fault.at("door", request)
+            self.generation.at_door(request)
             path = http.path.partition("?")[0]
             if http.method == "OPTIONS":
                 return web.Response(status=204, headers=headers)

@@ -1,5 +1,4 @@
 """What goes over the wire, and what it must look like.
 
-Nothing here does I/O. An analysis is a function of its exchange alone, and no bytes make it raise: what is wrong with
-them is a finding.
+Nothing here does I/O. The same exchange always gives the same findings, and no bytes make its analysis raise.
 """

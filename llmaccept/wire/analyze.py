@@ -21,7 +21,7 @@ from llmaccept.wire.rules import RULES, Rule
 from llmaccept.wire.schema import schema_error
 from llmaccept.wire.shape import parse_json, parse_object
 from llmaccept.wire.side_routes import decode_side_route
-from llmaccept.wire.timing import Marks, Timing, Tokenizer, measure
+from llmaccept.wire.timing import Marks, Timing, Tokenizer, compute_timing
 
 SLICE = 128  # events between pauses: well under a millisecond
 LINGER_MS = 1000
@@ -50,6 +50,11 @@ class Analysis:
     def unreadable(self) -> Finding | None:
         """The finding for which part of the reply is lost."""
         return next((finding for finding in self.findings if RULES[finding.rule].makes_unreadable), None)
+
+    @property
+    def unanswered(self) -> bool:
+        """Whether a client is left without a reply that it can use, right or wrong."""
+        return bool(self.refusal or self.unreadable) or self.exchange.ending == "exhausted"
 
     def breaks(self, *wanted: Rule) -> bool:
         return any(RULES[finding.rule] in wanted for finding in self.findings)
@@ -105,7 +110,7 @@ def analyze_in_slices(
                 findings.add(rules.ERROR_BAD_REQUEST_ACCEPTED, "status", f"400 ({errors.settled()[0].message})", "200")
         elif (value := _json_body(analysis, route.api, body, findings)) is not None:
             analysis.reply = decode_side_route(route, request, value, findings)
-    analysis.timing = timing = measure(exchange.timing, marks, analysis.reply, tokenizer)
+    analysis.timing = timing = compute_timing(exchange.timing, marks, analysis.reply, tokenizer)
     if (wait := timing.linger_ms[0]) > LINGER_MS:
         findings.add(rules.STREAM_LINGERS, "", "the end of the body", f"an open connection for {wait:.0f} ms more")
     analysis.findings = findings.settled()

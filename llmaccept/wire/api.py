@@ -1,4 +1,4 @@
-"""What an API is, to the rest of the program. Nothing outside its folder asks for it by name."""
+"""What an API is, to the rest of the program. No other package branches on its name."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field

@@ -24,17 +24,17 @@ class Arrivals:
                 start = self.stalls.pop()[0]
             self.stalls.append((start, end + _CATCHING_UP_NS))
 
-    def doubt(self, stamp: int, not_before: int = 0) -> int:
+    def uncertainty(self, stamp: int, not_before: int = 0) -> int:
         """In nanoseconds, for something that may have waited to be read."""
         at = bisect_right(self.stalls, stamp, key=lambda stall: stall[0]) - 1
         if at < 0 or stamp >= self.stalls[at][1]:
             return 0
         return max(0, stamp - max(self.stalls[at][0], not_before))
 
-    def doubt_at(self, offset: int) -> int:
+    def uncertainty_at(self, offset: int) -> int:
         """For the event that ends at this offset of the body. In the last read, the body's end may have come later."""
         last = len(self._sizes) - 1
         read = bisect_left(self._sizes, offset, 0, last)
         if self._by_kernel and offset == self._sizes[read] and read < last:
             return 0
-        return self.doubt(self.times[read], self.times[read - 1] if read else 0)
+        return self.uncertainty(self.times[read], self.times[read - 1] if read else 0)

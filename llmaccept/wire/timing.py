@@ -35,11 +35,11 @@ class Timing(Struct, kw_only=True):
     token_times_ns: list[int] = []
     gaps_ns: list[int] = []
     # The client's own delays can only make a time too long. These say by how much at most.
-    start_doubt_ms: float = 0.0  # for every time from the start
-    headers_doubt_ms: float = 0.0
-    first_text_doubt_ms: float = 0.0
-    last_event_doubt_ms: float = 0.0
-    end_doubt_ms: float = 0.0
+    start_uncertainty_ms: float = 0.0  # for every time from the start
+    headers_uncertainty_ms: float = 0.0
+    first_text_uncertainty_ms: float = 0.0
+    last_event_uncertainty_ms: float = 0.0
+    end_uncertainty_ms: float = 0.0
     earliest_ns: list[int] = []  # the earliest that each token event can have come; empty if all are exact
 
     @property
@@ -52,7 +52,7 @@ class Timing(Struct, kw_only=True):
         if not self.last_event_ms or not self.total_ms:
             return 0.0, 0.0
         wait = self.total_ms - self.last_event_ms
-        return wait - self.end_doubt_ms, wait + self.last_event_doubt_ms
+        return wait - self.end_uncertainty_ms, wait + self.last_event_uncertainty_ms
 
 
 class Marks(Struct):
@@ -63,7 +63,7 @@ class Marks(Struct):
     last_event: int | None = None
 
 
-def measure(stamps: Stamps | None, marks: Marks, reply: Reply, tokenizer: Tokenizer | None) -> Timing:
+def compute_timing(stamps: Stamps | None, marks: Marks, reply: Reply, tokenizer: Tokenizer | None) -> Timing:
     timing = Timing()
     _count_tokens(timing, reply, len(marks.tokens), tokenizer)
     if stamps is None:
@@ -89,7 +89,7 @@ def measure(stamps: Stamps | None, marks: Marks, reply: Reply, tokenizer: Tokeni
             timing.tokens_per_second = 1000 / timing.tpot_ms if timing.tpot_ms else None
     elif timing.tokens and timing.total_ms:
         timing.tokens_per_second = 1000 * timing.tokens / timing.total_ms
-    timing.start_doubt_ms = stamps.start_doubt / MS
+    timing.start_uncertainty_ms = stamps.start_uncertainty / MS
     if stamps.stalls:
         _weigh_stalls(timing, stamps, marks)
     return timing
@@ -122,16 +122,18 @@ def _count_tokens(timing: Timing, reply: Reply, events: int, tokenizer: Tokenize
 
 def _weigh_stalls(timing: Timing, stamps: Stamps, marks: Marks) -> None:
     arrivals = Arrivals(stamps)
-    timing.headers_doubt_ms = arrivals.doubt(stamps.headers or 0) / MS
+    timing.headers_uncertainty_ms = arrivals.uncertainty(stamps.headers or 0) / MS
     if stamps.ended_by_close or stamps.clock == "arrival":
-        timing.end_doubt_ms = arrivals.doubt(stamps.ended or 0, arrivals.times[-1] if stamps.reads else 0) / MS
+        timing.end_uncertainty_ms = (
+            arrivals.uncertainty(stamps.ended or 0, arrivals.times[-1] if stamps.reads else 0) / MS
+        )
     if not stamps.reads:
         return
-    timing.first_text_doubt_ms = arrivals.doubt_at(marks.first_text or 0) / MS
-    timing.last_event_doubt_ms = arrivals.doubt_at(marks.last_event or 0) / MS
+    timing.first_text_uncertainty_ms = arrivals.uncertainty_at(marks.first_text or 0) / MS
+    timing.last_event_uncertainty_ms = arrivals.uncertainty_at(marks.last_event or 0) / MS
     times = timing.token_times_ns
     earliest = times.copy()
     for start, end in arrivals.stalls:
         for index in range(bisect_left(times, start), bisect_left(times, end)):
-            earliest[index] -= arrivals.doubt_at(marks.tokens[index])
+            earliest[index] -= arrivals.uncertainty_at(marks.tokens[index])
     timing.earliest_ns = earliest if earliest != times else []

@@ -1,6 +1,6 @@
 """Named ways for the mock to be wrong.
 
-Each changes a `MockRequest` at one stage, and a default run catches it, unless its description says that it is legal.
+Each changes a `MockRequest` at one stage. tests/test_faults.py has the effect of each on the catalogue.
 """
 
 from llmaccept.errors import CannotRun, suggestion

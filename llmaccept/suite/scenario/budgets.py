@@ -13,12 +13,8 @@ from llmaccept.verdict.changes import FLOORS
 from llmaccept.verdict.results import Stat
 from llmaccept.wire.analyze import Analysis
 
-_BLURRED = 0.2  # the share of a median beyond which its doubt could hide a slowdown
+_BLURRED = 0.2  # the share of a median beyond which its uncertainty could hide a slowdown
 _EXHAUSTED = "the client ran out of file descriptors, so the server had less load than was asked for"
-
-
-def _unanswered(analysis: Analysis) -> bool:
-    return bool(analysis.refusal or analysis.unreadable) or analysis.exchange.ending == "exhausted"
 
 
 def check_figure(talk: Conversation, figure: str, budget: Budget | None) -> None:
@@ -62,7 +58,7 @@ def _timed(talk: Conversation) -> list[Analysis]:
     if not timed:
         next(talk.replies())
     for analysis in talk.latest:
-        if untimed_reason(analysis) and not _unanswered(analysis) and analysis not in talk.log.expected_errors:
+        if untimed_reason(analysis) and not analysis.unanswered and analysis not in talk.log.expected_errors:
             talk.usable(analysis)
             filtered = analysis.reply.first.finish == "filter"
             raise Mismatch("tokens to time", "a filter's cut" if filtered else "a reply without any")

@@ -8,7 +8,7 @@ from llmaccept import filler
 from llmaccept.client.transport import DEFAULT_OPTIONS, SendOptions
 from llmaccept.errors import CannotRun
 from llmaccept.load.profile import LoadProfile
-from llmaccept.suite.scenario.history import Batch, ChatHistory
+from llmaccept.suite.scenario.history import Batch, RequestHistory
 from llmaccept.suite.scenario.log import ScenarioLog
 from llmaccept.suite.scenario.next_request import NextRequest
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Unreadable
@@ -40,7 +40,7 @@ class Conversation:
         self.notes: dict[str, Any] = {}  # for one step to leave something for another
         self.log = ScenarioLog()
         self.next = NextRequest(server, api, streamed, required, self.log)
-        self.history = ChatHistory()
+        self.history = RequestHistory()
         self.focus: Analysis | None = None  # the one that a step is looking at, and that its failure will show
         self._sender = sender
 

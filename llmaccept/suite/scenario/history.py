@@ -32,7 +32,7 @@ class Batch:
 
 
 @dataclass
-class ChatHistory:
+class RequestHistory:
     """The last two batches. Controls are no part of it."""
 
     latest: Batch = field(default_factory=Batch)

@@ -15,16 +15,16 @@ _MOST_REQUESTS = 200  # or twice the step's own
 def measure_until(
     is_clear: Callable[[Distribution], bool], talk: Conversation, analyses: list[Analysis], figure: str
 ) -> Distribution:
-    """Of a request and its repeats, the one with the least doubt counts, whatever its value."""
+    """Of a request and its repeats, the one with the least uncertainty counts, whatever its value."""
 
-    def doubt(analysis: Analysis) -> float:
+    def uncertainty(analysis: Analysis) -> float:
         low, high = intervals(analysis.timing).get(figure, (0.0, 0.0))
         return high - low
 
     allowed, rounds = max(_MOST_REQUESTS, 2 * len(talk.latest)), _MOST_ROUNDS
     batch = talk.history.latest
     while True:
-        clearest = [min(each, *batch.repeats.get(each, [each]), key=doubt) for each in analyses]
+        clearest = [min(each, *batch.repeats.get(each, [each]), key=uncertainty) for each in analyses]
         tally = Tally()
         for analysis in clearest:
             tally.add(analysis, None)
@@ -33,7 +33,9 @@ def measure_until(
             return values
         # Under load, a request is only comparable among all the others.
         alone = batch.profile.concurrency == 1
-        again = [each for each, best in zip(analyses, clearest, strict=True) if doubt(best)] if alone else talk.latest
+        again = (
+            [each for each, best in zip(analyses, clearest, strict=True) if uncertainty(best)] if alone else talk.latest
+        )
         allowed, rounds = allowed - len(again), rounds - 1
         if allowed < 0 or rounds < 0:
             return values

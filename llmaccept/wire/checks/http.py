@@ -16,7 +16,7 @@ _ENDINGS = {
     "timeout": (rules.HTTP_TIMEOUT, "the whole response"),
     "too-large": (rules.HTTP_TOO_LARGE, "a response within the limit"),
 }
-_CLIENTS_FAULT = re.compile(
+_BLAMES_CLIENT = re.compile(
     r"invalid_request_error|INVALID_ARGUMENT|BadRequest|context.{0,12}(?:length|size|window)|too long|api.?key"
     r"|model.{0,80}(?:not found|does not exist)|is required|must be|not supported",
     re.IGNORECASE,
@@ -85,6 +85,6 @@ def check_error_response(
     if response.status in (500, 502):
         if errors:
             findings.add(rules.ERROR_BLAMES_SERVER, "status", f"a 4xx ({errors[0].message})", str(response.status))
-        elif body and _CLIENTS_FAULT.search(raw[:4000].decode(errors="replace")):
+        elif body and _BLAMES_CLIENT.search(raw[:4000].decode(errors="replace")):
             findings.add(rules.ERROR_BLAMES_SERVER, "status", f"a 4xx for {quote(message)}", str(response.status))
     return message or quote(response.body)

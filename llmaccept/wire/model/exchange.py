@@ -60,7 +60,7 @@ class Stamps(Struct, omit_defaults=True):
     ended: int | None = None
     clock: Clock = "arrival"
     stalls: list[tuple[int, int]] = []  # spans in which the client was too busy to read
-    start_doubt: int = 0  # by how much later the start may have been
+    start_uncertainty: int = msgspec.field(default=0, name="start_doubt")  # by how much later the start may have been
     ended_by_close: bool = False  # so the end is when the client noticed, on any clock
 
 

@@ -1,4 +1,5 @@
 """Checks of several requests.
 
-Each has a control that tells the server's doing from the model's, and is inconclusive where it cannot.
+Each fails only for what a server alone can do, often with a control, and is inconclusive where the model may be to
+blame.
 """

@@ -21,7 +21,7 @@ def duration(analysis: Analysis) -> Interval:
     """From the connection to the end, so without any wait that Retry-After asked for."""
     timing = analysis.timing
     most = (timing.total_ms or 0) - (timing.connect_ms or 0)
-    return most - timing.start_doubt_ms - timing.end_doubt_ms, most
+    return most - timing.start_uncertainty_ms - timing.end_uncertainty_ms, most
 
 
 def _spread(analysis: Analysis) -> Interval:
@@ -74,8 +74,10 @@ def _longest_silence(analysis: Analysis) -> Interval:
     if (stamps := analysis.exchange.timing) is None or not stamps.reads:
         return 0.0, 0.0
     arrivals = Arrivals(stamps)
-    silences = list(zip([(stamps.connected or 0) + stamps.start_doubt, *arrivals.times], arrivals.times, strict=False))
-    least = max(end - arrivals.doubt(end, start) - start for start, end in silences)
+    silences = list(
+        zip([(stamps.connected or 0) + stamps.start_uncertainty, *arrivals.times], arrivals.times, strict=False)
+    )
+    least = max(end - arrivals.uncertainty(end, start) - start for start, end in silences)
     return least / MS, max(end - start for start, end in silences) / MS
 
 
@@ -86,7 +88,7 @@ def check_never_silent(talk: Conversation) -> None:
         return
     short = talk.control(tools=[], tool_choice=None, tool_names=[], max_tokens=SHORT).timing
     earliest = short.earliest_ns[0] / MS if short.earliest_ns else short.ttft_ms or 0
-    start = max(0.0, earliest - (short.connect_ms or 0) - short.start_doubt_ms)
+    start = max(0.0, earliest - (short.connect_ms or 0) - short.start_uncertainty_ms)
     analyses = chain([first], (talk.control() for _ in count()))
 
     def keeps_talking() -> bool:

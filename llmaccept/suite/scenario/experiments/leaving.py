@@ -64,9 +64,9 @@ def _leave(talk: Conversation, clients: int, idle: float) -> bool:
     else:
         leaving = SendOptions(leave_after=max(0.03, 2 * idle / 1000))
     analyses = talk.send_aside(requests, LoadProfile(clients), leaving)
-    prompt = [analysis for analysis in analyses if _stalled_ms(analysis) < _PROMPTLY_MS]
-    left = [analysis for analysis in prompt if analysis.exchange.ending == "left"]
-    if not left and len(prompt) == len(analyses):
+    punctual = [analysis for analysis in analyses if _stalled_ms(analysis) < _PROMPTLY_MS]
+    left = [analysis for analysis in punctual if analysis.exchange.ending == "left"]
+    if not left and len(punctual) == len(analyses):
         talk.usable(analyses[0])
         raise Inconclusive("every answer was over before its client could leave")
     return bool(left)

@@ -6,7 +6,7 @@ from llmaccept.wire.timing import MS, Timing
 
 _APART_NS = 20 * MS  # between two lumps
 _LEAST_EVENTS = 4
-_MOST_DOUBT_NS = 100 * MS
+_MOST_UNCERTAINTY_NS = 100 * MS
 
 
 def held_back_ms(timing: Timing) -> float | None:
@@ -21,7 +21,7 @@ def held_back_ms(timing: Timing) -> float | None:
     holds: list[float] = []
     for start, end in pairwise(starts):
         size = end - start
-        if times[start] - earliest[start] > _MOST_DOUBT_NS:
+        if times[start] - earliest[start] > _MOST_UNCERTAINTY_NS:
             continue
         if start:
             pace = (earliest[start] - times[start - 1]) / size
