@@ -5,12 +5,13 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 
 import pytest
 
-from tests.tools import ASK, LLMACCEPT, command, environment, feature, mock, run, with_summary, write
+from tests.tools import ASK, LLMACCEPT, command, environment, feature, http, mock, raw_server, run, with_summary, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="signals and limits")
 WAITS = 'Given the mock waits 4 s, then sends 50 tokens a second\nWhen I ask "Hello" 20 times'
@@ -165,3 +166,20 @@ def test_an_ascii_locale_loses_no_verdict(tmp_path, open_mock):
     target = write(tmp_path / "t.yaml", f"name: Zoë\nurl: {open_mock}")
     done = run(tmp_path, feature(tmp_path, ASK, "@once"), "--target", target, env={"PYTHONIOENCODING": "ascii"})
     assert "Accepted: Zoë" in done.stdout
+
+
+def test_a_run_whose_probes_hang_can_be_stopped(tmp_path):
+    probing = threading.Event()
+
+    def answer(connection, head, _body):
+        if head.startswith("GET"):
+            return connection.sendall(http({"data": [{"id": "m"}]}))
+        probing.set()
+        return "stay open"
+
+    with raw_server(answer) as url:
+        started = [*LLMACCEPT, "run", "--no-allure", "--url", url]
+        with subprocess.Popen(started, cwd=tmp_path, env=environment(), stdout=subprocess.DEVNULL) as process:
+            assert probing.wait(50)
+            process.terminate()
+            assert process.wait(40) == 1

@@ -8,8 +8,8 @@ import pytest
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.model.exchange import encode_exchange
 from llmaccept.wire.rules import RULES
-from tests.exchanges import WEATHER, sample
-from tests.tools import KEY, ROOT, command, feature, mock, run, write
+from tests.exchanges import WEATHER, sample, side_route
+from tests.tools import KEY, ROOT, command, feature, http, mock, proxy, run, write
 
 
 def lines(done):
@@ -98,3 +98,16 @@ def test_replay_finds_a_leak_and_keeps_a_failed_runs_output(tmp_path):
     assert {(each["api"], *each["rules"]) for each in nightly.scenarios if each["outcome"] != "skipped"} == {
         ("messages", "text.markup")
     }
+
+
+def test_a_saved_exchange_on_an_unknown_route_is_replayed_as_its_body_and_not_judged_as_a_reply(tmp_path):
+    body, sent = {"model": "m", "input": "Hi"}, []
+    saved = side_route("POST", "/v1/responses/compact", body, {}, authorization=f"Bearer {KEY}")
+    (tmp_path / "p.json").write_bytes(encode_exchange(saved.exchange))
+    (tmp_path / "text.json").write_bytes(encode_exchange(saved.asked(body="{").exchange))
+    with proxy("", lambda _, fields: sent.append(fields) or http({"object": "response.compaction"})) as url:
+        done, refused = (
+            command("replay", "--payload", name, "--url", f"{url}/v1/responses/compact", cwd=tmp_path)
+            for name in ("p.json", "text.json")
+        )
+    assert (sent, done.returncode, refused.returncode) == ([body], 0, 2)

@@ -17,7 +17,7 @@ from llmaccept.report.replay import describe_request, record_run
 from llmaccept.targets.file import Target
 from llmaccept.targets.server import Server
 from llmaccept.wire.analyze import Analysis
-from llmaccept.wire.apis import Route
+from llmaccept.wire.apis import Route, is_other_route
 from llmaccept.wire.model.exchange import Request
 
 _OWN_FILE = re.compile(r"run_\d{3,}\.(?:raw\.txt|text\.txt|exchange\.json)")
@@ -39,7 +39,7 @@ def main(
     server = Server(target, api_key, exact_path=True)
     api, request = replayed_request(server, payload, settings)
     server.mask.add_credentials(request)
-    folder = Folder(output_dir)
+    folder, route = Folder(output_dir), None if is_other_route(request.path) else Route(api, "generate")
     opening = {"url": server.mask.secrets(url), "payload": str(payload), **describe_request(api, request)}
     requests = [Request(request.method, request.path, request.headers, request.body) for _ in range(repeat)]
     names = {id(each): f"run_{index:03d}" for index, each in enumerate(requests)}
@@ -53,7 +53,7 @@ def main(
     async def replay() -> None:
         async with TimedTransport(server.endpoint) as client:
             profile = LoadProfile(concurrency, rate=1 / stagger_s if stagger_s else None)
-            await drive(lambda each, _queued: client.send(each), requests, profile, take, route=Route(api, "generate"))
+            await drive(lambda each, _queued: client.send(each), requests, profile, take, route=route)
 
     with folder.locked("replay"):
         _clear(output_dir, payload)

@@ -2,8 +2,6 @@
 
 import asyncio
 import ssl
-import threading
-from concurrent.futures import Future
 from time import monotonic
 
 import requests
@@ -14,6 +12,7 @@ from llmaccept.client.endpoint import Endpoint
 from llmaccept.client.failures import describe_failure
 from llmaccept.client.limits import Limits
 from llmaccept.client.transport import DEFAULT_OPTIONS, HEADERS, Leave, Listener, SendOptions, Transport
+from llmaccept.threads import in_daemon_thread
 from llmaccept.wire.model.exchange import Ending, Exchange, Request, Response
 
 
@@ -27,12 +26,9 @@ class PlainTransport(Transport):
         limits = options.limits or self.endpoint.limits
         call = _Call(self.endpoint, limits, request, options.listener)
         leaves = options.leave_after is not None and options.leave_after < limits.timeout
-        # A daemon, since a thread that waits for a server cannot be stopped, and must not hold up Ctrl-C.
-        threading.Thread(target=call.run, daemon=True).start()
+        ended = asyncio.wrap_future(in_daemon_thread(call.run))
         try:
-            ending, error = await asyncio.wait_for(
-                asyncio.wrap_future(call.ended), options.leave_after if leaves else limits.timeout
-            )
+            ending, error = await asyncio.wait_for(ended, options.leave_after if leaves else limits.timeout)
         except TimeoutError:
             ending, error = ("left", "") if leaves else ("timeout", limits.too_slow(limits.timeout, 0))
         finally:
@@ -44,7 +40,6 @@ class _Call:
     def __init__(self, endpoint: Endpoint, limits: Limits, request: Request, listener: Listener | None) -> None:
         self.response = Response()
         self.chunks: list[bytes] = []
-        self.ended: Future[tuple[Ending, str]] = Future()
         self.abandoned = False
         self._endpoint = endpoint
         self._limits = limits
@@ -52,23 +47,17 @@ class _Call:
         self._listener = listener
         self._loop = asyncio.get_running_loop()
 
-    def run(self) -> None:
+    def run(self) -> tuple[Ending, str]:
         started = monotonic()
-        if not self.ended.set_running_or_notify_cancel():
-            return
         try:
             with requests.Session() as session, self._open(session) as answer:
-                ending = self._read(answer)
+                return self._read(answer)
         except Leave:
-            ending = "left", ""
+            return "left", ""
         except (requests.ReadTimeout, urllib3.exceptions.ReadTimeoutError):
-            ending = "timeout", self._limits.too_slow(monotonic() - started, self._limits.idle_timeout)
+            return "timeout", self._limits.too_slow(monotonic() - started, self._limits.idle_timeout)
         except (OSError, urllib3.exceptions.HTTPError) as error:
-            ending = "reset" if self.response.status else "unreachable", describe_failure(error)
-        except Exception as error:  # raised again in the task that waits
-            self.ended.set_exception(error)
-            return
-        self.ended.set_result(ending)
+            return "reset" if self.response.status else "unreachable", describe_failure(error)
 
     def _open(self, session: requests.Session) -> requests.Response:
         endpoint, request = self._endpoint, self._request

@@ -1,12 +1,13 @@
 """Whether a server offers an API, and in which header that takes the key."""
 
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from llmaccept.targets.file import Overrides
 from llmaccept.targets.gaps import API_ITSELF, KEY_HEADER
 from llmaccept.targets.prober import Lacking, Prober, describe, is_page, says_unsupported, worked
 from llmaccept.targets.probes import simplest_prompt
 from llmaccept.targets.server import DEFAULT_ALLOWANCE, Server
+from llmaccept.threads import in_daemon_thread
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.api import Api
 from llmaccept.wire.error_format import ABSENT_STATUSES
@@ -84,8 +85,8 @@ def try_apis(server: Server, apis: list[Api], first_only: bool) -> list[ApiProbe
     """With `first_only`, the others are tried only if the first does not work."""
     probes = [ApiProbe(server, apis[0])] if first_only else []
     if not any(worked(each.analysis) for each in probes):
-        with ThreadPoolExecutor() as pool:
-            probes += pool.map(lambda api: ApiProbe(server, api), apis[len(probes) :])
+        started = [in_daemon_thread(partial(ApiProbe, server, api)) for api in apis[len(probes) :]]
+        probes += [each.result() for each in started]
     return probes
 
 

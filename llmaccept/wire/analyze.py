@@ -25,6 +25,7 @@ from llmaccept.wire.timing import Marks, Timing, Tokenizer, compute_timing
 
 SLICE = 128  # events between pauses: well under a millisecond
 LINGER_MS = 1000
+_JUDGED_METHODS = {"generate": ("POST",)}  # a GET there lists what the server has stored
 _UNSTREAMED = "a JSON object"
 _OBJECT_START = re.compile(rb"\s*\{")
 
@@ -102,7 +103,9 @@ def analyze_in_slices(
         if response.status >= 500:
             check_schemas(analysis.prompt, errors)
         analysis.reply.error = check_error_response(response, error_format, errors.settled(), findings)
-    elif route and 200 <= response.status < 300 and request.method in ("GET", "POST"):
+    elif (
+        route and 200 <= response.status < 300 and request.method in _JUDGED_METHODS.get(route.action, ("GET", "POST"))
+    ):
         body = _clean_body(exchange, findings)
         if route.action == "generate":
             yield from _decode_generation(analysis, route.api, body, marks, findings)

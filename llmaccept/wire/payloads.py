@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from llmaccept.errors import CannotRun
 from llmaccept.wire.api import Api
 from llmaccept.wire.apis import APIS, find_route
 from llmaccept.wire.fields import MISSING, get_field, with_field
@@ -11,9 +12,13 @@ from llmaccept.wire.model.exchange import Json, Request
 
 def unwrap(captured: Json) -> tuple[Json, list[Api]]:
     """The body in a captured payload or a saved exchange, and the APIs that it may be for, the likeliest first."""
-    body, path = get_field(captured, "request.body"), get_field(captured, "request.path")
-    if isinstance(body, dict) and isinstance(path, str) and (route := find_route(Request("POST", path))):
-        return body, [route.api]
+    if isinstance(path := get_field(captured, "request.path"), str):
+        if not isinstance(captured := get_field(captured, "request.body"), dict):
+            raise CannotRun(
+                "The request of this saved exchange has no JSON object for a body, so it cannot be replayed."
+            )
+        if route := find_route(Request("POST", path)):
+            return captured, [route.api]
     apis = [api for api in reversed(APIS.values()) if api.prompt_field in captured]
     owners = [api for api in apis if api.owns_body(captured)]
     return captured, [min(owners, key=lambda api: _count_errors(api, captured))] if owners else apis

@@ -56,3 +56,9 @@ def _match(path_and_query: str) -> Route | None:
             if match := re.search(f"(?:{pattern})$", path):
                 return Route(api, action, match.groupdict().get("subject") or "", path[: match.start()])
     return None
+
+
+def is_other_route(path: str) -> bool:
+    """Whether a POST here is known not to generate, unlike one to a gateway's own path, which may."""
+    lookalike = any(re.search(api.lookalikes, path) for api in APIS.values() if api.lookalikes)
+    return lookalike or ((route := _match(path)) is not None and bool(route.subject))
