@@ -26,15 +26,32 @@ from llmaccept.suite.scenario.values import checked_schema, empty_object, matche
 from llmaccept.wire import rules
 from llmaccept.wire.fields import get_field
 from llmaccept.wire.model.exchange import Json
+from llmaccept.wire.model.tools import full_name
 from llmaccept.wire.shape import json_text
 
 Duty = Literal["may", "must"]
 _CALLED = "the turns up to the latest calls"
 
 
-def _offer(talk: Conversation, duty: Duty, name: str, parameters: Json) -> None:
-    others = [tool for tool in talk.prompt.tools if tool.name != name]
-    talk.prompt.tools = [*others, Tool(name, name.replace("_", " ").capitalize() + ".", parameters)]
+def _offered(talk: Conversation, name: str) -> Tool | None:
+    offered = talk.prompt.offered_tools()
+    return next((tool for space, tool in offered if name in (tool.name, full_name(space, tool.name))), None)
+
+
+def _called(choice: Choice) -> list[str]:
+    return [*(call.full_name for call in choice.calls), *choice.provider_calls]
+
+
+def _offer(talk: Conversation, duty: Duty, name: str, parameters: Json | None) -> None:
+    """Without parameters, a tool that is offered already stays as it is."""
+    if parameters is None and (offered := _offered(talk, name)):
+        name = offered.name
+    else:
+        others = [tool for tool in talk.prompt.tools if tool.name != name]
+        tool = Tool(
+            name, name.replace("_", " ").capitalize() + ".", empty_object() if parameters is None else parameters
+        )
+        talk.prompt.tools = [*others, tool]
     if duty == "must":
         talk.prompt.tool_choice, talk.prompt.tool_names = "required", [name]
 
@@ -46,7 +63,7 @@ def offer_tool(talk: Conversation, duty: Duty, name: str, parameters: Table | No
     | parameter | type   |
     | city      | string |
     """
-    _offer(talk, duty, name, schema_from(parameters) if parameters else empty_object())
+    _offer(talk, duty, name, schema_from(parameters) if parameters else None)
 
 
 @setting("the model {duty} call the tool {name} with the schema {schema}")
@@ -58,9 +75,9 @@ def offer_tool_with_schema(talk: Conversation, duty: Duty, name: str, schema: Va
 @setting("the tool {name} is described as {text}")
 def describe_tool(talk: Conversation, name: str, text: str) -> None:
     '''Given the tool "get_time" is described as "Gives the local time."'''
-    if not (tools := [tool for tool in talk.prompt.tools if tool.name == name]):
+    if not (tool := _offered(talk, name)):
         raise CannotRun(f'Offer the tool "{name}" before this step.')
-    tools[0].description = fill(text, "")
+    tool.description = fill(text, "")
 
 
 @setting("the tools are strict")
@@ -68,8 +85,8 @@ def strict_tools(talk: Conversation) -> None:
     """Given the tools are strict"""
     if not talk.prompt.tools:
         raise CannotRun("Offer the tools before this step.")
-    for tool in talk.prompt.tools:
-        tool.strict = True
+    for _, tool in talk.prompt.offered_tools():
+        tool.strict = tool.kind == "function"
 
 
 @setting("the model {duty} call a tool")
@@ -137,7 +154,7 @@ def tool_returns(talk: Conversation, text: str) -> None:
     # Answers each call of the latest reply.
     """
     choice = talk.choice
-    expect(choice.calls, "a call to answer", quote(choice.text))
+    expect(choice.calls, "a call of a function or a custom tool to answer", quote(_called(choice) or choice.text))
     talk.notes[_CALLED] = [*talk.history.turns, choice.as_turn()]
     _send_results(talk, text)
 
@@ -176,12 +193,13 @@ def reply_calls(talk: Conversation, name: str, arguments: Table | None = None) -
         raise CannotRun("The first row of the table must be | parameter | value |.")
     for choice in talk.answers():
         calls = [call.input for call in choice.calls if name in (call.name, call.full_name)]
+        calls += [{} for called in choice.provider_calls if called == name]
         if not calls:
             defer_to(talk, rules.TOOLS_CHOICE, rules.TOOLS_UNOFFERED, rules.TEXT_MARKUP, rules.FINISH_CALLS_ABSENT)
             if talk.focus and talk.focus.breaks(rules.TOOLS_CHOICE_CUT):
                 talk.doubt("the model wrote until the token limit, before any call")
                 continue
-            raise Mismatch(f"a call of {name}", quote([call.name for call in choice.calls] or choice.text))
+            raise Mismatch(f"a call of {name}", quote(_called(choice) or choice.text))
         wanted = {row["parameter"]: row["value"] for row in arguments or ()}
         fits = any(all(matches_cell(get_field(call, path), cell) for path, cell in wanted.items()) for call in calls)
         expect(fits, f"the arguments {quote(wanted)}", quote(calls))
@@ -191,8 +209,8 @@ def reply_calls(talk: Conversation, name: str, arguments: Table | None = None) -
 def reply_does_not_call(talk: Conversation, name: str) -> None:
     '''Then the reply does not call "refund"'''
     for choice in talk.answers():
-        called = any(name in (call.name, call.full_name) for call in choice.calls)
-        expect(not called, f"no call of {name}", quote([call.full_name for call in choice.calls]))
+        names = [*_called(choice), *(call.name for call in choice.calls)]
+        expect(name not in names, f"no call of {name}", quote(_called(choice)))
         _doubt_if_unfinished(talk, choice)
 
 
@@ -203,12 +221,12 @@ def count_calls(talk: Conversation, bound: Bound = "exactly", count: int = 0) ->
     # A limit on calls is inconclusive if there is none, as is any check for what is absent if the reply was cut.
     """
     for choice in talk.answers():
-        if not within(len(choice.calls), bound, count):
+        if not within(len(_called(choice)), bound, count):
             defer_to(talk, rules.TOOLS_FORBIDDEN, rules.TOOLS_PARALLEL, rules.TOOLS_CHOICE)
-            raise Mismatch(f"{bound} {count} calls", quote([call.name for call in choice.calls]))
+            raise Mismatch(f"{bound} {count} calls", quote(_called(choice)))
         if bound not in ("at least", "over"):
             _doubt_if_unfinished(talk, choice)
-        if not choice.calls and within(1, bound, count):
+        if not _called(choice) and within(1, bound, count):
             talk.doubt("the model made no call, so a limit on calls proves nothing")
 
 

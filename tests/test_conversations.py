@@ -19,9 +19,9 @@ from llmaccept.wire.model.parts import Call, Opaque, Reasoning, Text
 from llmaccept.wire.model.prompt import Prompt, Turn
 from llmaccept.wire.model.reply import Choice, Reply, Usage
 from llmaccept.wire.model.tools import Tool
-from tests.bodies import BODIES, GEMINI
-from tests.exchanges import CITY, OSLO, WEATHER, Sample, calling, exchange_of, request_with, sample
-from tests.tools import feature, proxy, run, write
+from tests.bodies import BODIES, GEMINI, GRAMMAR
+from tests.exchanges import CITY, OSLO, THOUGHT, WEATHER, Sample, calling, exchange_of, request_with, sample
+from tests.tools import feature, http, proxy, run, write
 
 CONTENT = ("messages", "input", "contents", "system", "instructions", "systemInstruction", "tools")
 PATCH = Tool("patch", kind="custom")
@@ -138,6 +138,18 @@ def test_new_text_takes_the_place_of_an_empty_one_and_leaves_a_refusal():
     assert message == {"role": "assistant", "content": "Yes.", "refusal": "No."}
 
 
+def test_a_setting_adds_to_a_list_of_names():
+    included = changed("responses", {"include": ["reasoning.encrypted_content"]}, logprobs=0)["include"]
+    assert included == ["reasoning.encrypted_content", "message.output_text.logprobs"]
+
+
+def test_only_googles_own_names_are_respelt():
+    part = {"text": "Hi", "part_metadata": {"mime_type": "mine"}}
+    body = {"contents": [{"role": "user", "parts": [part]}], "generation_config": {"max_output_tokens": 5}}
+    prompt = decoded("gemini", body)
+    assert (prompt.max_tokens, APIS["gemini"].encode_request(prompt).body["contents"]) == (5, body["contents"])
+
+
 def test_google_takes_one_object_for_a_list_of_one():
     prompt = decoded("gemini", {"contents": {"parts": {"text": "Hi"}}, "tools": GEMINI["tools"][0]})
     assert (prompt.last_message.text, [tool.name for tool in prompt.tools]) == ("Hi", ["weather"])
@@ -156,7 +168,7 @@ def sent_back(name, parts, stream):
 @pytest.mark.parametrize("stream", [False, True])
 def test_a_reply_goes_back_in_its_order_and_with_its_ids(stream):
     def around(opaque):
-        return [Text("One."), Reasoning("Hm.", "c2ln"), OSLO, Opaque(opaque), Text("Two.")]
+        return [Text("One."), Reasoning("Hm", "c2ln"), OSLO, Opaque(opaque), Text("Two.")]
 
     reply, request = sent_back("responses", [*around({"type": "web_search_call", "id": "ws_1"}), FREE_FORM], stream)
     assert request["input"] == reply["output"] and all(item["id"] for item in request["input"])
@@ -181,6 +193,23 @@ def test_unknown_fields_of_a_call_go_back(stream):
 def test_a_signature_may_come_late_in_a_chat_call():
     case = calling().sub(r'"function":\{"arguments":"\}"', '"extra_content":{"sig":1},"function":{"arguments":"}"')
     assert analyze(case.exchange).reply.calls[0].extra == {"extra_content": {"sig": 1}}
+
+
+def test_the_signatures_of_a_chat_stream_go_back():
+    def detail(**fields):
+        return f'"reasoning_details":[{json.dumps({"type": "reasoning.text", "index": 0, **fields})}]'
+
+    case = sample().sub('"content":"Hello"', detail(text="Let ")).sub('"content":" there"', detail(text="me."))
+    case = case.sub('"content":" my"', detail(signature="c2ln")).sub('"content":","', '"extra_content":{"sig":1}')
+    assert analyze(case.exchange).reply.first.extra == {
+        "reasoning_details": [{"type": "reasoning.text", "index": 0, "text": "Let me.", "signature": "c2ln"}],
+        "extra_content": {"sig": 1},
+    }
+
+
+def test_a_signed_piece_of_a_gemini_stream_is_a_part_of_its_own():
+    thoughts = analyze(sample("gemini", says={"thoughts": [THOUGHT]}).exchange).reply.first.thoughts
+    assert thoughts == [Reasoning("Let me see"), Reasoning(".", "c2ln")]
 
 
 def test_what_messages_streams_beside_tokens_goes_back_too():
@@ -215,6 +244,7 @@ def test_another_kind_of_tool_silences_no_rule(other):
     [
         ("chat", FREE_FORM, [PATCH], []),
         ("responses", FREE_FORM, [PATCH], []),
+        ("responses", FREE_FORM, [replace(PATCH, extra={"format": GRAMMAR})], ["tools.strict-schema"]),
         ("chat", Call("c", "patch", "{}"), [PATCH], ["tools.head"]),
         ("responses", Call("c", "patch", "{}"), [PATCH], ["tools.head"]),
         ("responses", Call("c", "patch", "a </tool_call>", kind="custom"), [PATCH], ["text.markup"]),
@@ -231,6 +261,58 @@ def test_custom_and_namespaced_calls_are_judged(api, call, tools, rules, stream)
     assert rules_broken(calling(api, [call], tools=tools, stream=stream)) == rules
 
 
+def searching(searched, **settings):
+    prompt = Prompt(model="m", turns=[Turn("user", "Hi")], tools=[WEATHER, SEARCH], **settings)
+    parts = [Opaque({"type": "web_search_call", "id": "ws_1"})] * searched + [Text("Rain.")]
+    return Sample(exchange_of("responses", prompt, Reply("r1", "m", [Choice(parts, "stop")], Usage(9, 9))))
+
+
+@pytest.mark.parametrize(
+    ("searched", "choice", "names", "rules"),
+    [
+        (True, "required", [], []),
+        (True, "required", ["web_search"], []),
+        (False, "required", [], ["tools.choice"]),
+        (False, "required", ["web_search"], ["tools.choice"]),
+        (True, "required", ["weather"], ["tools.choice"]),
+        (True, "none", [], ["tools.forbidden"]),
+    ],
+)
+def test_a_providers_call_is_held_to_the_choice(searched, choice, names, rules):
+    assert rules_broken(searching(searched, tool_choice=choice, tool_names=names)) == rules
+
+
+@pytest.mark.parametrize(
+    ("check", "outcome"),
+    [('calls "web_search"', "passed"), ('does not call "web_search"', "failed"), ("calls no tool", "failed")],
+)
+def test_steps_see_a_providers_call(tmp_path, open_mock, check, outcome):
+    own = feature(tmp_path, f'When I ask "Hi"\nThen the reply {check}', "@once")
+    answer = http(searching(True).exchange.response.body)
+    with proxy(open_mock, lambda head, _: answer if head.startswith("POST") else None) as url:
+        assert run(tmp_path, own, "--url", url, "--api", "responses").scenarios[0]["outcome"] == outcome
+
+
+def test_steps_change_the_tools_of_a_replay_and_attach_to_a_follow_up(tmp_path, open_mock):
+    write(tmp_path / "p.json", json.dumps({"input": "Hi", "tools": BODIES["responses"]["tools"]}))
+    steps = """
+        When I replay "p.json"
+        And the tools are strict
+        And the tool "sky.tide" is described as "High or low."
+        And the model must call the tool "patch"
+        And I attach an image
+        And I follow up with "Go on."
+        Then the reply calls "patch"
+    """
+    sent = []
+    with proxy(open_mock, lambda _, body: sent.append(body)) as url:
+        assert run(tmp_path, feature(tmp_path, steps, "@once"), "--url", url, "--api", "responses").returncode == 0
+    _, patch, sky, _ = sent[-1]["tools"]
+    assert (patch, sent[-1]["tool_choice"]) == (BODIES["responses"]["tools"][1], {"type": "custom", "name": "patch"})
+    assert sky["tools"] == [{"type": "function", "name": "tide", "description": "High or low.", "strict": True}]
+    assert [part["type"] for part in sent[-1]["input"][-1]["content"]] == ["input_text", "input_image"]
+
+
 @pytest.mark.parametrize("api", ["chat", "responses"])
 def test_a_custom_call_is_timed(api):
     exchange = calling(api, [FREE_FORM], tools=[PATCH]).exchange
@@ -245,7 +327,7 @@ def test_a_custom_call_is_timed(api):
         ("chat", {"tools": "weather"}, []),
         ("chat", {"tools": [{"type": "plugin"}]}, []),
         ("chat", {"functions": [{"name": "weather"}]}, []),
-        ("chat", {"messages": [{"role": "system", "content": "", "tools": [{"name": "weather"}]}]}, []),
+        ("chat", {"messages": [{"role": "system", "content": "", "tools": [{"name": "weather"}]}] * 2}, []),
         ("chat", {"tools": "weather", "tool_choice": "none"}, ["tools.forbidden"]),
         ("responses", {"input": [{"type": "acme:more", "tools": ["weather"]}]}, []),
         (

@@ -259,6 +259,7 @@ NEED_A_SCENARIO |= {"run.no-answer", "run.no-call", "run.unjudged", "run.budget"
 AZURE_FILTER = 'data: {"id":"","object":"","created":0,"model":"","choices":[{"index":0,"content_filter_results":{}}]}'
 LEGAL = [
     sample(**REASONS_ON),
+    side_route("GET", "/v1/chat/completions", None, {"object": "list", "data": []}),
     with_body(calling("gemini", tools=[]), cachedContent="cachedContents/1"),
     with_body(calling("messages", tools=[]), thread={"type": "continue", "previous_message_id": "msg_1"}),
     with_body(calling("responses", tools=[]), prompt={"id": "pmpt_1"}),

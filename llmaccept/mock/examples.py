@@ -146,7 +146,7 @@ class _Builder:
                     text += chr(self.chance.randint(*argument))
                 case "IN":
                     negated = argument[0][0].name == "NEGATE"
-                    text += self.chance.choice("xQ7_") if negated else self._matching([self.chance.choice(argument)])
+                    text += self.chance.choice("xQ7_-") if negated else self._matching([self.chance.choice(argument)])
                 case "CATEGORY":
                     text += {"DIGIT": "7", "SPACE": " ", "NOT_WORD": "-"}.get(argument.name[9:], "a")
                 case "ANY" | "NOT_LITERAL":

@@ -12,8 +12,6 @@ from llmaccept.mock.examples import example
 from llmaccept.mock.tokens import count_tokens, tokenize
 from llmaccept.wire.checks.markup import MARKUP
 from llmaccept.wire.error_format import ApiError
-from llmaccept.wire.fields import as_object
-from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.parts import Call, Document, Image, Reasoning
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice, Logprob, Reply, Usage
@@ -23,6 +21,7 @@ from llmaccept.wire.shape import json_text
 MAX_OUTPUT_TOKENS = 131_072
 _MAX_CHARACTERS = 16 << 20  # a log probability weighs as 16 of them
 _ECHOED_TOKENS = 64
+_CUSTOM_CHARACTERS = 20
 _TOKENS_A_TURN, _TOKENS_A_FILE = 3, 85
 WORDS = [
     "amber",
@@ -149,7 +148,9 @@ def _draft(prompt: Prompt, said: str, chance: random.Random) -> Choice:
         for namespace, tool in tools:
             call = Call(f"call_{new_id()}", tool.name, "", namespace=namespace)
             if tool.kind == "custom":
-                call.kind, call.arguments = "custom", example(_custom_input(tool), words.__next__, chance)
+                schema = tool.input_schema()
+                schema["minLength"] = 1 if "pattern" in schema else _CUSTOM_CHARACTERS
+                call.kind, call.arguments = "custom", example(schema, words.__next__, chance)
             else:
                 call.arguments = json_text(
                     example({"type": "object", **(tool.parameters or {})}, words.__next__, chance)
@@ -172,17 +173,8 @@ def _endless(chance: random.Random) -> Iterator[str]:
         yield from chance.sample(WORDS, 32)
 
 
-def _custom_input(tool: Tool) -> Json:
-    """A schema for its text. Of the grammars, the model follows only regular expressions."""
-    grammar = as_object(as_object(tool.extra.get("custom", tool.extra)).get("format"))
-    match as_object(grammar.get("grammar", grammar)):
-        case {"syntax": "regex", "definition": str(pattern)}:
-            return {"type": "string", "pattern": pattern}
-    return {"type": "string", "minLength": 20}
-
-
 def _tools_to_call(prompt: Prompt, said: str) -> list[tuple[str, Tool]]:
-    """Each after its namespace. The model has no tools of its own to run."""
+    """Each after its namespace."""
     if prompt.tool_choice == "none":
         return []
     allowed = [
@@ -190,6 +182,8 @@ def _tools_to_call(prompt: Prompt, said: str) -> list[tuple[str, Tool]]:
         for namespace, tool in prompt.offered_tools()
         if tool.kind != "provider" and (not prompt.tool_names or {tool.name, namespace} & set(prompt.tool_names))
     ]
+    if prompt.tool_choice == "required" and not allowed and prompt.has_provider_tools():
+        raise ApiError(400, "The mock has no tools of its own, so none can be forced.", "invalid_value", "tool_choice")
     named = [] if prompt.last_message.results else [each for each in allowed if _names(said, each[1].name)]
     tools = named or (allowed[:1] if prompt.tool_choice == "required" else [])
     return tools[:1] if prompt.parallel_calls is False else tools

@@ -18,6 +18,7 @@ from llmaccept.wire.model.exchange import Exchange, SavedExchange
 from llmaccept.wire.model.parts import Call, Part, Reasoning, Text
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice
+from llmaccept.wire.model.tools import full_name
 from llmaccept.wire.shape import json_text
 
 HEADER = "x-llmaccept-script"  # an Answer as JSON, for that request alone
@@ -54,8 +55,9 @@ class ScriptedCall(Struct):
         arguments = self.arguments if isinstance(self.arguments, str) else json_text(self.arguments or {})
         call = Call(f"call_{new_id()}", self.name, arguments)
         for namespace, tool in reversed(prompt.offered_tools()):
-            if tool.name == self.name:
-                call.namespace, call.kind = namespace, "custom" if tool.kind == "custom" else "function"
+            if self.name in (tool.name, full_name(namespace, tool.name)):
+                call.name, call.namespace = tool.name, namespace
+                call.kind = "custom" if tool.kind == "custom" else "function"
         return call
 
 

@@ -79,7 +79,10 @@ def pop_field(fields: Json, name: str, blank: T) -> T:
 
 
 def rebased(body: Json, before: Json, after: Json) -> Json:
-    """The body with the changes that lead from `before` to `after`. Objects of one type change field by field."""
+    """The body with the changes that lead from `before` to `after`.
+
+    Objects of one type change field by field, and lists of names one by one.
+    """
     result = dict(body)
     for name in after | before:
         own, old, new = body.get(name), before.get(name, {}), after.get(name, {})
@@ -88,7 +91,13 @@ def rebased(body: Json, before: Json, after: Json) -> Json:
         objects = all(isinstance(each, dict) for each in (own, old, new))
         if objects and body[name].get("type") == old.get("type") == new.get("type"):
             new = rebased(body[name], old, new)
+        elif own and all(map(_is_names, (own, old or [], new))):
+            new = [each for each in own if each in new or each not in old] + [each for each in new if each not in own]
         result[name] = new
         if name not in after and not new:
             del result[name]
     return result
+
+
+def _is_names(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(each, str) for each in value)

@@ -63,7 +63,10 @@ class Conversation:
         return self.send([*self.prompt.turns, Turn("user", [Text(text), *self.next.attachments])], times, profile)
 
     def follow_up(self, text: str) -> list[Analysis]:
-        return self.send([Turn("user", text)], after=[*self.history.turns, self.reply.first.as_turn()])
+        turns = [*self.history.turns, self.reply.first.as_turn()]
+        sent = {id(part) for turn in turns for part in turn.parts}
+        attached_since = [part for part in self.next.attachments if id(part) not in sent]
+        return self.send([Turn("user", [Text(text), *attached_since])], after=turns)
 
     def send(
         self,

@@ -14,6 +14,8 @@ from llmaccept.wire.schema import validation_error
 
 def check_calls(prompt: Prompt, choice: Choice, spent: bool, findings: Findings) -> None:
     calls = choice.calls
+    if prompt.tool_choice == "none" and choice.provider_calls:
+        findings.add(rules.TOOLS_FORBIDDEN, "calls", "none", quote(choice.provider_calls))
     if not calls:
         _check_no_call(prompt, choice, spent, findings)
         return
@@ -29,8 +31,11 @@ def check_calls(prompt: Prompt, choice: Choice, spent: bool, findings: Findings)
     for call in calls:
         tool = _called_tool(offered, call)
         _check_name(prompt, call, tool, findings)
-        if call.kind == "function" and not (choice.finish == "length" and call is calls[-1]):
-            _check_arguments(call, tool, spent and call is calls[-1], findings)
+        cut, at_cap = (holds and call is calls[-1] for holds in (choice.finish == "length", spent))
+        if call.kind == "function" and not cut:
+            _check_arguments(call, tool, at_cap, findings)
+        elif tool and not (cut or at_cap) and (error := validation_error(call.arguments, tool.input_schema())):
+            findings.add(rules.TOOLS_STRICT_SCHEMA, "input", "a fit to the grammar", error)
 
 
 def _called_tool(offered: list[tuple[str, Tool]], call: Call) -> Tool | None:
@@ -44,7 +49,7 @@ def _check_no_call(prompt: Prompt, choice: Choice, spent: bool, findings: Findin
         return
     if choice.finish == "tool_calls":
         findings.add(rules.FINISH_CALLS_ABSENT, "finish reason", "a call to go with it", "none")
-    elif prompt.tool_choice == "required" and not _provider_may_have_called(prompt):
+    elif prompt.tool_choice == "required" and not _provider_called(prompt, choice):
         rule = rules.TOOLS_CHOICE_CUT if spent or choice.finish == "length" else rules.TOOLS_CHOICE
         findings.add(rule, "calls", f"a call of {' or '.join(prompt.tool_names) or 'a tool'}", quote(choice.text))
     elif prompt.tool_choice != "none" and not prompt.json and (offered := prompt.offered_tools()):
@@ -54,10 +59,10 @@ def _check_no_call(prompt: Prompt, choice: Choice, spent: bool, findings: Findin
             findings.add(rules.TOOLS_AS_TEXT, "text", "a structured call", quote(choice.text))
 
 
-def _provider_may_have_called(prompt: Prompt) -> bool:
-    """A provider's own call satisfies a choice, and some APIs show no trace of it."""
-    allowed = [tool for tool in prompt.tools if not prompt.tool_names or tool.name in prompt.tool_names]
-    return any(tool.kind == "provider" for tool in allowed) or (not allowed and prompt.may_offer_more())
+def _provider_called(prompt: Prompt, choice: Choice) -> bool:
+    """That meets any choice but one of the client's own tools."""
+    own = {tool.name for _, tool in prompt.offered_tools() if tool.kind != "provider"}
+    return bool(choice.provider_calls) and not (prompt.tool_names and own.issuperset(prompt.tool_names))
 
 
 def _check_name(prompt: Prompt, call: Call, tool: Tool | None, findings: Findings) -> None:

@@ -87,6 +87,7 @@ class Opaque(_Part):
 
     value: Any
     tools: list[Tool] = []  # those that it adds to the offer
+    called: str = ""  # the provider's tool, if it is a call of one
 
 
 class HasParts:
@@ -122,6 +123,11 @@ class HasParts:
     @property
     def calls(self) -> list[Call]:
         return [part for part in self.parts if type(part) is Call]
+
+    @property
+    def provider_calls(self) -> list[str]:
+        """By the names of their tools."""
+        return [part.called for part in self.parts if type(part) is Opaque and part.called]
 
     @property
     def results(self) -> list["ToolResult"]:

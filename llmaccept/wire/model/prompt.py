@@ -95,7 +95,7 @@ class Prompt(Struct, kw_only=True):
     def may_offer_more(self) -> bool:
         """Whether anything that was not understood may offer tools."""
         unread = [part.value for part in self.all_parts() if type(part) is Opaque and not part.tools]
-        unread += [turn.extra for turn in self.turns]
+        unread += [turn.extra for turn in (self.instructions, *self.turns) if turn]
         names = [name for fields in unread if isinstance(fields, dict) for name, value in fields.items() if value]
         names += [name for name, value in (self.source or {}).items() if value and name != "tools"]
         return self.hidden_tools or any(map(_NAMES_TOOLS.fullmatch, names))

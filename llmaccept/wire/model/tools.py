@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from llmaccept.wire.fields import as_object
 from llmaccept.wire.model.exchange import Json
 
 # A custom tool takes free-form text. A namespace groups tools. The provider defines its own, and often runs them.
@@ -24,6 +25,14 @@ class Tool(Struct):
     kind: ToolKind = "function"
     members: list["Tool"] = []  # of a namespace
     extra: Json = {}
+
+    def input_schema(self) -> Json:
+        """For a custom tool's text. Of the grammars, it can say only a regular expression."""
+        grammar = as_object(as_object(self.extra.get("custom", self.extra)).get("format"))
+        match as_object(grammar.get("grammar", grammar)):
+            case {"syntax": "regex", "definition": str(pattern)}:
+                return {"type": "string", "pattern": f"^(?:{pattern})$"}
+        return {"type": "string"}
 
     def as_function(self) -> "Tool":
         """For an API without custom tools."""

@@ -27,8 +27,15 @@ STATUSES = {
     503: ("UNAVAILABLE",),
     504: ("DEADLINE_EXCEEDED",),
 }
-_CALLERS_OWN = {"args", "response", "parameters", "parametersJsonSchema", "responseSchema", "responseJsonSchema"}
-_CALLERS_OWN |= {"labels"}
+# The fields that are decoded, in either spelling. Any other may be the caller's own, and is left alone.
+_HOLDS_FIELDS = """request requests generateContentRequest content contents parts systemInstruction tools
+    functionDeclarations toolConfig functionCallingConfig functionCall functionResponse inlineData fileData
+    generationConfig thinkingConfig"""
+_PLAIN = """allowedFunctionNames cachedContent candidateCount fileUri includeThoughts maxOutputTokens mimeType
+    outputDimensionality parametersJsonSchema responseJsonSchema responseLogprobs responseMimeType responseSchema
+    stopSequences thoughtSignature topP"""
+_HOLDERS = set(_HOLDS_FIELDS.split())
+_CAMEL_CASE = {re.sub("[A-Z]", r"_\g<0>", name).lower(): name for name in (*_HOLDERS, *_PLAIN.split())}
 
 
 class _Model(Struct):
@@ -89,8 +96,8 @@ def camel_case(value: Any, depth: int = 0) -> Any:
     if depth < 12 and isinstance(value, list):
         return [camel_case(item, depth + 1) for item in value]
     if depth < 12 and isinstance(value, dict):
-        fields = ((re.sub(r"_(\w)", lambda match: match[1].upper(), key), item) for key, item in value.items())
-        return {key: item if key in _CALLERS_OWN else camel_case(item, depth + 1) for key, item in fields}
+        fields = ((_CAMEL_CASE.get(key, key), item) for key, item in value.items())
+        return {key: camel_case(item, depth + 1) if key in _HOLDERS else item for key, item in fields}
     return value
 
 

@@ -10,12 +10,12 @@ from msgspec import UNSET, Struct, UnsetType, field
 
 from llmaccept.wire import rules
 from llmaccept.wire.apis.chat.conversation import INPUT_FIELDS
-from llmaccept.wire.fields import as_object, get_field, merged, without
+from llmaccept.wire.fields import as_list, as_object, get_field, merged, pop_field, without
 from llmaccept.wire.findings import quote
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.parts import Call, CallKind, Reasoning, Text
 from llmaccept.wire.model.reply import Finish
-from llmaccept.wire.shape import DETAIL, Count, Shape, parse_object
+from llmaccept.wire.shape import DETAIL, Count, Shape, given, parse_object
 from llmaccept.wire.vendors.choices.decode_reply import ChunkDecoder, Draft, Envelope, TokenLogprob
 
 
@@ -45,6 +45,9 @@ class _Delta(Struct, gc=False):
     tool_calls: list[_Call] | None = None
     reasoning_content: str | None = None
     reasoning: str | None = None
+    # Gemini's and OpenRouter's signatures, which must go back.
+    extra_content: Any = None
+    reasoning_details: Any = None
 
 
 class _Logprobs(Struct):
@@ -150,6 +153,8 @@ class ChatDecoder(ChunkDecoder):
                 if delta.tool_calls and any(map(_may_have_extras, delta.tool_calls)):
                     raw = as_object(get_field(parse_object(data), f"choices[{chunk.choices.index(item)}].delta"))
                 carried |= self._take_delta(draft, delta, raw)
+            if delta.extra_content or delta.reasoning_details:
+                _keep_signatures(draft.choice.extra, delta)
             if item.logprobs or item.token_ids:
                 self._take_tokens(draft, item.logprobs, item.token_ids)
             if carried:
@@ -230,6 +235,19 @@ class ChatDecoder(ChunkDecoder):
             choice.parts.append(Call(call.id, call.name, "".join(call.arguments), kind=kind, extra=call.extra))
         if draft.calls and choice.finish == "stop" and self.prompt.tool_choice in (None, "auto"):
             self.findings.add(rules.FINISH_CALLS_UNREPORTED, "choices[].finish_reason", '"tool_calls"', '"stop"')
+
+
+def _keep_signatures(extra: Json, delta: _Delta) -> None:
+    if isinstance(delta.extra_content, dict):
+        extra["extra_content"] = extra.get("extra_content", {}) | delta.extra_content
+    for piece in map(as_object, as_list(delta.reasoning_details)):
+        details = extra.setdefault("reasoning_details", [])
+        last = details[-1] if details else {}
+        same = all(piece.get(name) == last.get(name) for name in ("type", "index"))
+        if same and (name := next((n for n in ("text", "summary") if isinstance(last.get(n), str)), None)):
+            last |= given(**piece) | {name: last[name] + pop_field(piece, name, "")}
+        else:
+            details.append(piece)
 
 
 def _may_have_extras(fragment: _Call) -> bool:

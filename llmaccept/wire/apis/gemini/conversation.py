@@ -87,7 +87,7 @@ def _decode_media(part: Any) -> Part:
         case {"fileData": {"fileUri": str(address)} as source, **extra} if address:
             data, inner = "", extra.setdefault("fileData", without(source, "fileUri"))
         case _:
-            return Opaque(part)
+            return Opaque(part, called="codeExecution" if as_object(part).get("executableCode") else "")
     media_type = pop_field(inner, "mimeType", "")
     return (Image if media_type.startswith("image/") else Document)(media_type, data, address, extra=extra)
 

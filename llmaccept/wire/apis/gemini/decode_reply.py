@@ -231,9 +231,9 @@ class GeminiDecoder(Decoder):
         return extra | ({"functionCall": inner} if inner else {})
 
     def _take_text(self, draft: _Draft, part: _Part, piece: str, extra: Json) -> None:
-        """In a stream, pieces of one kind join until a signature closes their part."""
+        """In a stream, pieces of one kind join. Google wants a signed one back as a part of its own."""
         kind, parts, text = Reasoning if part.thought else Text, draft.choice.parts, draft.open_text
-        if text is None or type(text) is not kind or not self.findings.event:
+        if text is None or type(text) is not kind or part.thought_signature or not self.findings.event:
             text = draft.open_text = kind("", extra=extra)
             draft.pieces[len(parts)] = []
             parts.append(text)

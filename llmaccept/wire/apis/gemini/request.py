@@ -23,7 +23,7 @@ from llmaccept.wire.vendors.google import camel_case, model_in_path, model_path
 
 _MODES: dict[str, ToolChoice] = {"AUTO": "auto", "NONE": "none", "ANY": "required"}
 # The server runs these. Any other, such as computer use, may bring functions for the client.
-_PROVIDER_TOOLS = re.compile(r"\w*[sS]earch\w*|retrieval|codeExecution|urlContext|googleMaps")
+_PROVIDER_TOOLS = re.compile(r"\w*search\w*|retrieval|code_?execution|url_?context|google_?maps", re.IGNORECASE)
 
 
 def encode_prompt(prompt: Prompt) -> Request:

@@ -267,7 +267,8 @@ class MessagesDecoder(Decoder):
                 return Reasoning(text, signature or "", extra=without(raw, "type", "thinking", "signature"))
             case Unknown(kind):
                 self.unknown_kind(kind, shapes.OTHER_BLOCKS, "content[].type", "a block")
-                return Opaque(raw | given(input=parse_object("".join(draft.pieces))))
+                called = str(raw.get("name") or kind) if kind.endswith("_tool_use") else ""
+                return Opaque(raw | given(input=parse_object("".join(draft.pieces))), called=called)
 
     def _check_reason(self, choice: Choice, ending: shapes.Ending) -> None:
         reason, matched = ending.stop_reason, ending.stop_sequence

@@ -205,7 +205,7 @@ class Items:
             return
         if kind_of_item(old) != kind_of_item(new):
             self.findings.once(rule, f"{place}.type", kind_of_item(old), kind_of_item(new))
-        for field in ("id", "call_id", "name"):
+        for field in ("id", "call_id", "name", "namespace"):
             before, after = getattr(old, field, None), getattr(new, field, None)
             if before and after != "" and before != after:
                 self.findings.once(rule, f"{place}.{field}", quote(before), quote(after))

@@ -43,6 +43,8 @@ def _parts(item: Item | Unknown, texts: Texts, raw: Json) -> list[Part]:
         extra = without(raw, "type")
         signature = pop_field(extra, "encrypted_content", "") or item.encrypted_content or ""
         return [Reasoning(joined("reasoning") or joined("summary"), signature, extra=extra)]
+    if isinstance(item, Unknown) and item.type.endswith("_call") and not texts:
+        return [Opaque(raw, called=item.type.removesuffix("_call"))]
     return _message_parts(texts, raw if isinstance(item, shapes.Message) else None) or [Opaque(raw)]
 
 

@@ -20,7 +20,7 @@ MIN_TOKENS = 16
 _LOGPROBS = "message.output_text.logprobs"
 # These call through items of their own. A server may turn any other into functions.
 _PROVIDER_TOOLS = re.compile(
-    r"(?:web|file|tool)_search\w*|code_interpreter|image_generation|(?:local_)?shell|apply_patch"
+    r"(?:web|file|tool)_search\w*|code_interpreter|image_generation|(?:local_)?shell|apply_patch|mcp|computer\w*"
 )
 
 
