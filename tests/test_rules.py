@@ -194,6 +194,7 @@ BROKEN = [
     ("text.repeated", messages.twice("text_delta")),
     ("text.repeated", sample(says={"text": "a b c"}).sub('" c"', '"a b c"').sub('" b"', '"a b"')),
     ("text.empty", saying("")),
+    ("text.empty", sample("responses", stream=False).sub(r'"content":\[.*?\}\]', '"content":[]')),
     ("text.empty", sample(says={"text": "", "thoughts": [THOUGHT]})),
     ("usage.implausible", sample(question="word " * 3000, usage=Usage(2048, 6))),
     ("usage.placement", chat.twice('"usage"')),

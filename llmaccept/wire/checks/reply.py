@@ -6,7 +6,7 @@ from llmaccept.wire import rules
 from llmaccept.wire.checks.calls import check_calls
 from llmaccept.wire.checks.markup import check_characters, check_markup
 from llmaccept.wire.findings import Findings, quote
-from llmaccept.wire.model.parts import Reasoning, Text
+from llmaccept.wire.model.parts import Document, Image
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice, Reply
 from llmaccept.wire.schema import validation_error
@@ -122,9 +122,8 @@ def _check_substance(prompt: Prompt, choice: Choice, spent: bool, findings: Find
         findings.add(
             rules.TEXT_REPEATED, "reasoning", "an answer of its own", f"the reasoning again: {quote(choice.text)}"
         )
-    empty = not (choice.text or choice.refusal or prompt.stop) and all(
-        isinstance(part, Text | Reasoning) for part in choice.parts
-    )
+    files = any(isinstance(part, Image | Document) for part in choice.parts)
+    empty = not (choice.text or choice.calls or choice.provider_calls or files or choice.refusal or prompt.stop)
     if empty and choice.finish == "stop" and not spent and all(f.level == "should" for f in findings.settled()):
         findings.add(rules.TEXT_EMPTY, "text", "an answer", "only reasoning" if choice.reasoning else "nothing")
 

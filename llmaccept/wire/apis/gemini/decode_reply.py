@@ -191,9 +191,10 @@ class GeminiDecoder(Decoder):
             if content.role != "model" and content.role:
                 self.findings.add(rules.SHAPE_FIELD, "candidates[].content.role", '"model"', quote(content.role))
             for number, part in enumerate(content.parts or ()):
-                # The many pieces of a streamed text are not parsed again.
-                raw = {} if part.text and self.findings.event else self._raw_extras(position, number)
-                self._take_part(draft, part, raw)
+                if part.text and self.findings.event:  # the many pieces of a streamed text are not parsed again
+                    self._take_piece(draft, part, part.text)
+                else:
+                    self._take_part(draft, part, self._raw_extras(position, number))
         if result := candidate.logprobs_result:
             tops = [len(top.candidates) for top in result.top_candidates] or [0] * len(result.chosen_candidates)
             pairs = zip(result.chosen_candidates, tops, strict=False)
@@ -203,6 +204,14 @@ class GeminiDecoder(Decoder):
             self.last_event = self.findings.event
             if candidate.finish_reason in _FAILED:
                 self.findings.add(rules.FINISH_FAILED, "candidates[].finishReason", "an end", candidate.finish_reason)
+
+    def _take_piece(self, draft: _Draft, part: _Part, piece: str) -> None:
+        joins = type(draft.open_text) is (Reasoning if part.thought else Text)
+        if not joins or part.thought_signature or part.function_call or draft.choice.finish:
+            self._take_part(draft, part, {})
+        else:
+            self.token_events.append(self.findings.event)
+            draft.pieces[len(draft.choice.parts) - 1].append(piece)
 
     def _take_part(self, draft: _Draft, part: _Part, extra: Json) -> None:
         choice, signature, call = draft.choice, part.thought_signature, part.function_call
@@ -231,16 +240,13 @@ class GeminiDecoder(Decoder):
         return extra | ({"functionCall": inner} if inner else {})
 
     def _take_text(self, draft: _Draft, part: _Part, piece: str, extra: Json) -> None:
-        """In a stream, pieces of one kind join. Google wants a signed one back as a part of its own."""
-        kind, parts, text = Reasoning if part.thought else Text, draft.choice.parts, draft.open_text
-        if text is None or type(text) is not kind or part.thought_signature or not self.findings.event:
-            text = draft.open_text = kind("", extra=extra)
-            draft.pieces[len(parts)] = []
-            parts.append(text)
-        if piece:
-            draft.pieces[len(parts) - 1].append(piece)
-            if not self.first_text_event and kind is Text:
-                self.first_text_event = self.findings.event
+        """Begin a part. Google wants a signed piece back as a part of its own."""
+        kind, parts = Reasoning if part.thought else Text, draft.choice.parts
+        text = draft.open_text = kind("", extra=extra)
+        draft.pieces[len(parts)] = [piece]
+        parts.append(text)
+        if piece and not self.first_text_event and kind is Text:
+            self.first_text_event = self.findings.event
         if part.thought_signature and not part.function_call:
             if isinstance(text, Reasoning):
                 text.signature = part.thought_signature
