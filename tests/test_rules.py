@@ -64,6 +64,10 @@ def with_item(kind):
     return sample("responses", stream=False).sub(r'"output":\[', f'"output":[{{"type":"{kind}"}},')
 
 
+def naming(asked, named):
+    return sample(stream=False, model=asked).sub('"big"', json.dumps(named))
+
+
 def with_body(case, **fields):
     return case.asked(body=case.exchange.request.body | fields)
 
@@ -140,6 +144,15 @@ BROKEN = [
     ("shape.field", side_route("GET", "/v1/models", None, {"object": "list", "models": []})),
     ("shape.detail", whole.sub(r'"created":\d+', '"created":1790000000000')),
     ("shape.unknown-event", responses.insert(2, 'data: {"type":"response.text.delta"}')),
+    ("model.substituted", naming("gpt-5", "gpt-5-nano-2025-08-07")),
+    ("model.substituted", naming("claude-sonnet-4-5", "claude-sonnet-4-20250514")),
+    ("limit.tokens-by-one", sample("gemini", says={"finish": "length"}, max_tokens=5)),
+    ("limit.tokens", sample("gemini", says={"finish": "length"}, max_tokens=4)),
+    ("limit.tokens", sample(says={"finish": "length"}, max_tokens=5)),
+    ("shape.field", gemini.sub('"STOP"', "1")),
+    ("shape.detail", whole.sub('"usage"', '"service_tier":"standard","usage"')),
+    ("tools.fragment-repeated", calling().sub(r'"arguments":""\}\}', '"arguments":""}},{"index":0,"function":{}}')),
+    ("error.garbled", chat.answered(400, {"error": {**ERROR["error"], "message": "\x1f\ufffd\x08\x00\x00\ufffdV"}})),
     ("model.substituted", gemini.sub('"big","responseId":"r1"', '"small"')),
     ("error.bad-request-accepted", sample("completions", stream=False).asked(body={"model": "big", "prompt": []})),
     ("error.bad-request-accepted", whole.asked(body={"model": "big", "messages": []})),
@@ -260,6 +273,15 @@ NEED_A_SCENARIO |= {"run.no-answer", "run.no-call", "run.unjudged", "run.budget"
 AZURE_FILTER = 'data: {"id":"","object":"","created":0,"model":"","choices":[{"index":0,"content_filter_results":{}}]}'
 LEGAL = [
     sample(**REASONS_ON),
+    naming("acme-flash-latest", "acme-3.6-flash"),
+    naming("acme-4-0", "acme-4-20250514"),
+    naming("acme-4-vision-preview", "acme-4-1106-vision-preview"),
+    naming("my-deployment", "acme-5").headers(apim_request_id="1"),
+    whole.sub('"logprobs":null,', ""),
+    gemini.sub('"STOP"', "1").asked(
+        path="/v1/models/big:streamGenerateContent?alt=sse&%24alt=json%3Benum-encoding%3Dint"
+    ),
+    with_body(sample("responses", question="word " * 300), context_management=[{"type": "compaction"}]),
     side_route("GET", "/v1/chat/completions", None, {"object": "list", "data": []}),
     with_body(calling("gemini", tools=[]), cachedContent="cachedContents/1"),
     with_body(calling("messages", tools=[]), thread={"type": "continue", "previous_message_id": "msg_1"}),

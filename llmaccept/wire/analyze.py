@@ -9,6 +9,7 @@ from llmaccept.wire import rules
 from llmaccept.wire.api import Action, Api
 from llmaccept.wire.apis import Route, find_route
 from llmaccept.wire.checks.http import check_error_response, check_transport
+from llmaccept.wire.checks.model_name import check_model_name
 from llmaccept.wire.checks.reply import check_reply, check_text
 from llmaccept.wire.decoder import Decoder
 from llmaccept.wire.error_format import error_message
@@ -187,6 +188,7 @@ def _decode_generation(
         return
     analysis.reply = decoder.reply
     if decoder.reply.error is None and analysis.exchange.ending == "complete":
+        check_model_name(prompt.model, decoder.reply.model, analysis.exchange, findings)
         check_reply(prompt, decoder.reply, api.templated, findings)
     else:
         for choice in decoder.reply.choices:

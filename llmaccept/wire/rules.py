@@ -131,6 +131,9 @@ ERROR_STATUS_200 = _rule("error.status-200", "must", _VENDORS, makes_unreadable=
 ERROR_SHAPE = _rule("error.shape", "must", _VENDORS,
     promise="An error is a JSON object with a message.",
     harm="Clients cannot tell users what went wrong.")
+ERROR_GARBLED = _rule("error.garbled", "must", _HABIT,
+    promise="An error's message is readable text.",
+    harm="Users see noise, and clients cannot tell what to do.")
 ERROR_DETAIL = _rule("error.detail", "should", _VENDORS,
     promise="An error has the envelope, types and codes of its API.",
     harm="Code that branches on the kind of error takes the wrong branch.")
@@ -235,6 +238,9 @@ FINISH_CAP_UNREACHED = _rule("finish.cap-unreached", "should", _VENDORS, needs_i
 LIMIT_TOKENS = _rule("limit.tokens", "must", _VENDORS, needs_intact=True,
     promise="The token limit holds.",
     harm="Clients pay and wait for more than they allowed.")
+LIMIT_TOKENS_BY_ONE = _rule("limit.tokens-by-one", "should", _HABIT, needs_intact=True,
+    promise="On Gemini, the count does not pass the token limit even by one, as Google's own sometimes does.",
+    harm="Code that holds the count against its limit is surprised.")
 LIMIT_STOP = _rule("limit.stop", "must", _VENDORS, needs_intact=True,
     promise="The text ends before the first stop sequence.",
     harm="Parsers get text that the client ruled out.")
@@ -251,6 +257,9 @@ TOOLS_HEAD = _rule("tools.head", "must", _VENDORS, needs_intact=True,
 TOOLS_HEAD_REPEATED = _rule("tools.head-repeated", "must", _OPENAI_SDK,
     promise="A streamed call gives its id and name once.",
     harm="The Python stream helper joins the repeats into one wrong id or name.")
+TOOLS_FRAGMENT_REPEATED = _rule("tools.fragment-repeated", "must", _OPENAI_SDK,
+    promise="The Chat chunk that opens a call holds it once.",
+    harm="The Python stream helper takes it for two calls, and loses part of the arguments.")
 TOOLS_DUPLICATE_ID = _rule("tools.duplicate-id", "must", _VENDORS, needs_intact=True,
     promise="The calls of one reply have distinct ids.",
     harm="Results are matched to the wrong call.")

@@ -16,6 +16,8 @@ _ENDINGS = {
     "timeout": (rules.HTTP_TIMEOUT, "the whole response"),
     "too-large": (rules.HTTP_TOO_LARGE, "a response within the limit"),
 }
+_NOISE = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f-\x9f\ufffd]")
+_GLANCE = 400  # characters
 _BLAMES_CLIENT = re.compile(
     r"invalid_request_error|INVALID_ARGUMENT|BadRequest|context.{0,12}(?:length|size|window)|too long|api.?key"
     r"|model.{0,80}(?:not found|does not exist)|is required|must be|not supported",
@@ -82,6 +84,8 @@ def check_error_response(
         findings.add(rules.ERROR_DETAIL, "", "a JSON error", f"500 with {quote(response.body)}")
     elif error_format and not findings.has(rules.HTTP_BROKEN, rules.HTTP_TIMEOUT, rules.HTTP_TOO_LARGE):
         error_format.check(response, body, findings)
+    if message and len(_NOISE.findall(message[:_GLANCE])) > max(2, len(message[:_GLANCE]) // 10):
+        findings.add(rules.ERROR_GARBLED, "message", "readable text", quote(message))
     if response.status in (500, 502):
         if errors:
             findings.add(rules.ERROR_BLAMES_SERVER, "status", f"a 4xx ({errors[0].message})", str(response.status))

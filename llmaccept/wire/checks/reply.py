@@ -26,8 +26,6 @@ def check_reply(prompt: Prompt, reply: Reply, templated: bool, findings: Finding
         and not (findings.has(rules.SHAPE_FIELD) and not reply.choices)
     ):
         findings.add(rules.CHOICE_COUNT, "", str(prompt.choices), str(len(reply.choices)))
-    if prompt.model != reply.model and not _related(prompt.model, reply.model):
-        findings.add(rules.MODEL_SUBSTITUTED, "model", quote(prompt.model), quote(reply.model))
     spent = _check_usage(prompt, reply, findings)
     for choice in reply.choices:
         check_text(prompt, choice, templated, findings)
@@ -51,18 +49,14 @@ def check_text(prompt: Prompt, choice: Choice, templated: bool, findings: Findin
     check_characters(prompt, choice, findings)
 
 
-def _related(asked: str, named: str) -> bool:
-    """Servers add or drop an owner, a version, a date or a file's ending."""
-    one, other = (re.sub(r".*/|latest|[\W_]", "", name.lower()) for name in (asked, named))
-    return one in other or other in one
-
-
 def _generated(prompt: Prompt, choice: Choice) -> str:
     echoed = (turn.text for turn in prompt.turns if prompt.echo and choice.text.startswith(turn.text))
     return choice.text.removeprefix(next(echoed, ""))
 
 
 def _prompt_words(prompt: Prompt) -> int:
+    if prompt.may_be_compacted:
+        return 0
     return sum(len(text.split()) for text in (prompt.system, *(turn.words for turn in prompt.turns)))
 
 
@@ -96,8 +90,9 @@ def _check_usage(prompt: Prompt, reply: Reply, findings: Findings) -> bool:
         )
     if not cap or prompt.has_provider_tools():
         return False
-    if usage.output - (0 if prompt.limit_counts_reasoning else usage.reasoning) > cap * prompt.choices:
-        findings.add(rules.LIMIT_TOKENS, "output tokens", f"at most {cap * prompt.choices}", str(usage.output))
+    if (over := usage.output - (0 if prompt.limit_counts_reasoning else usage.reasoning) - cap * prompt.choices) > 0:
+        rule = rules.LIMIT_TOKENS if over > prompt.limit_slack else rules.LIMIT_TOKENS_BY_ONE
+        findings.add(rule, "output tokens", f"at most {cap * prompt.choices}", str(usage.output))
     return usage.output >= cap * prompt.choices
 
 

@@ -49,6 +49,7 @@ class Prompt(Struct, kw_only=True):
     running_usage: bool = False
     max_tokens: int | None = None
     limit_counts_reasoning: bool = False  # as its API promises for this request
+    limit_slack: int = 0  # by how many tokens its vendor's own count may pass the limit
     temperature: float | None = None
     seed: int | None = None
     stop: list[str] = []
@@ -67,6 +68,8 @@ class Prompt(Struct, kw_only=True):
     previous_id: str | None = None
     store: bool = True
     background: bool = False
+    may_be_compacted: bool = False  # the server may put a summary in place of earlier turns
+    integer_enums: bool = False  # the reply is to have numbers in place of names
     hidden_tools: bool = False  # it may offer more tools, such as those of something that the server keeps
     source: Json | None = None  # the body that it was decoded from, for the settings that are not modelled
 

@@ -16,6 +16,7 @@ from llmaccept.wire.sse import Block, EventStream
 
 _ERROR_DETAIL = Meta(extra={"rule": rules.ERROR_DETAIL})
 UnixSeconds = Annotated[int, Meta(ge=0, le=10**11), DETAIL]
+ServiceTier = Literal["auto", "default", "flex", "scale", "priority", "fast", "ultrafast"]
 Temperature = Annotated[float, Meta(ge=0, le=2)]
 Probability = Annotated[float, Meta(ge=0, le=1)]
 Positive = Annotated[int, Meta(ge=1)]

@@ -4,6 +4,7 @@ The chunks come as `ChunkDecoder` expects. A choice names its role once. A call 
 its id, type and name in the first.
 """
 
+from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import UNSET, Struct, UnsetType, field
@@ -65,7 +66,7 @@ class _ChunkChoice(Struct, gc=False):
 class _CompletionChoice(Struct):
     index: Count
     message: _Delta
-    logprobs: Annotated[_Logprobs | None, DETAIL]
+    logprobs: _Logprobs | None = None  # OpenAI leaves it out for models that reason
     finish_reason: str | None = None
     token_ids: list[int] | None = None
     response_token_ids: list[int] | None = None
@@ -182,6 +183,8 @@ class ChatDecoder(ChunkDecoder):
             draft.reasoning_field = "reasoning_content" if delta.reasoning_content else "reasoning"
         draft.refusal += delta.refusal or ""
         carried = bool(reasoning or delta.refusal)
+        if delta.tool_calls and len(delta.tool_calls) > 1 and not draft.calls:
+            self._check_opening(delta.tool_calls)
         for position, fragment in enumerate(delta.tool_calls or ()):
             function = fragment.function or fragment.custom or _Function()
             call = self._call_for(draft.calls, fragment, function)
@@ -194,6 +197,12 @@ class ChatDecoder(ChunkDecoder):
                 call.arguments.append(function.arguments)
                 carried = True
         return carried
+
+    def _check_opening(self, fragments: list[_Call]) -> None:
+        """The SDK keeps a choice's first list of fragments as it is, and only merges later ones by their index."""
+        for before, fragment in pairwise(fragments):
+            if fragment.index is not None and fragment.index == before.index and not fragment.id:
+                self.findings.add(rules.TOOLS_FRAGMENT_REPEATED, "tool_calls", "each index once", "one twice")
 
     def _call_for(self, calls: list[_CallDraft], fragment: _Call, function: _Function | _Custom) -> _CallDraft:
         index = fragment.index

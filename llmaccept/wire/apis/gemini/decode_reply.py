@@ -34,6 +34,11 @@ _FAILED = (
     "TOO_MANY_TOOL_CALLS",
     "UNEXPECTED_TOOL_CALL",
 )
+_BY_NUMBER = (
+    "FINISH_REASON_UNSPECIFIED STOP MAX_TOKENS SAFETY RECITATION OTHER BLOCKLIST PROHIBITED_CONTENT SPII "
+    "MALFORMED_FUNCTION_CALL MODEL_ARMOR"
+)
+_REASONS_BY_NUMBER = dict(enumerate(_BY_NUMBER.split()))  # Vertex's
 _CALL = "candidates[].content.parts[].functionCall"
 _BASE64 = re.compile(r"(?:[\w+/-]{4})*(?:[\w+/-]{2}(?:==)?|[\w+/-]{3}=?)?", re.ASCII)
 
@@ -78,7 +83,7 @@ class _Logprobs(_Camel):
 class _Candidate(_Camel):
     index: Count | None = None
     content: _Content | None = None
-    finish_reason: str | None = None
+    finish_reason: str | int | None = None
     logprobs_result: _Logprobs | None = None
 
 
@@ -92,7 +97,7 @@ class _Counts(_Camel):
 
 
 class _Feedback(_Camel):
-    block_reason: str | None = None
+    block_reason: str | int | None = None
 
 
 class Payload(_Camel):
@@ -199,11 +204,19 @@ class GeminiDecoder(Decoder):
             tops = [len(top.candidates) for top in result.top_candidates] or [0] * len(result.chosen_candidates)
             pairs = zip(result.chosen_candidates, tops, strict=False)
             choice.logprobs += [Logprob(token.token, token.log_probability, top) for token, top in pairs]
-        if candidate.finish_reason and candidate.finish_reason != "FINISH_REASON_UNSPECIFIED":
-            choice.finish = self.finish(candidate.finish_reason, "candidates[].finishReason")
+        if candidate.finish_reason:
+            self._take_finish(choice, candidate.finish_reason)
+
+    def _take_finish(self, choice: Choice, reason: str | int) -> None:
+        if isinstance(reason, int):
+            if not self.prompt.integer_enums:
+                self.findings.add(rules.SHAPE_FIELD, "candidates[].finishReason", "a string or null", str(reason))
+            reason = _REASONS_BY_NUMBER.get(reason, "OTHER")
+        if reason != "FINISH_REASON_UNSPECIFIED":
+            choice.finish = self.finish(reason, "candidates[].finishReason")
             self.last_event = self.findings.event
-            if candidate.finish_reason in _FAILED:
-                self.findings.add(rules.FINISH_FAILED, "candidates[].finishReason", "an end", candidate.finish_reason)
+            if reason in _FAILED:
+                self.findings.add(rules.FINISH_FAILED, "candidates[].finishReason", "an end", reason)
 
     def _take_piece(self, draft: _Draft, part: _Part, piece: str) -> None:
         joins = type(draft.open_text) is (Reasoning if part.thought else Text)

@@ -2,6 +2,7 @@
 
 import re
 from typing import Annotated, Any, Literal
+from urllib.parse import unquote
 
 from msgspec import Meta, Struct
 
@@ -188,6 +189,8 @@ def decode_body(request: Request, raw: Any, model: str, errors: Findings) -> Pro
         choices=config.candidate_count or 1,
         logprobs=(config.logprobs or 0) if config.response_logprobs else None,
         reasoning=bool(config.thinking_config and config.thinking_config.include_thoughts),
+        limit_slack=1,
+        integer_enums="enum-encoding=int" in unquote(request.path),
         tools=tools,
         hidden_tools=bool(body.cached_content or unfamiliar),
         tool_choice=_MODES.get(calling.mode.upper()),

@@ -150,6 +150,7 @@ def decode_prompt(request: Request, errors: Findings) -> Prompt:
         stop=body.stop_sequences or [],
         reasoning=body.thinking is not None and body.thinking.type != "disabled",
         reasoning_budget=body.thinking.budget_tokens if body.thinking and body.thinking.type != "disabled" else None,
+        may_be_compacted=bool(request.body.get("context_management")),
         tools=tools,
         # A provider's tool without a name is a set of them.
         hidden_tools=bool(body.thread and body.thread.get("previous_message_id")) or not all(t.name for t in tools),

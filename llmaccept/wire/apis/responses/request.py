@@ -138,6 +138,7 @@ def decode_prompt(request: Request, errors: Findings) -> Prompt:
         reasoning=body.reasoning is not None and body.reasoning.effort != "none",
         tools=tools,
         hidden_tools=bool(request.body.get("prompt") or unfamiliar),
+        may_be_compacted=bool(request.body.get("context_management")) or _has_summary(request.body),
         parallel_calls=body.parallel_tool_calls,
         previous_id=body.previous_response_id,
         store=body.store is not False,
@@ -147,6 +148,11 @@ def decode_prompt(request: Request, errors: Findings) -> Prompt:
     if body.text and body.text.format and body.text.format.type in ("json_object", "json_schema"):
         body.text.format.apply(prompt)
     return prompt
+
+
+def _has_summary(body: Json) -> bool:
+    items = map(as_object, as_list(body.get("input")))
+    return body.get("truncation") == "auto" or any(item.get("type") == "compaction" for item in items)
 
 
 def _decode_tool_choice(choice: ToolChoice | Json | None) -> tuple[ToolChoice | None, list[str]]:

@@ -6,6 +6,7 @@ from msgspec import Meta, Struct, field
 
 from llmaccept.wire.shape import DETAIL, Count, Name, Shape
 from llmaccept.wire.vendors.choices.decode_reply import TokenLogprob
+from llmaccept.wire.vendors.openai import ServiceTier
 
 Status = Literal["queued", "in_progress", "completed", "incomplete", "failed", "cancelled"]
 Soft = Annotated[Any, DETAIL]  # must be there, with any value
@@ -116,6 +117,7 @@ class Response(Struct):
     temperature: Soft
     top_p: Soft
     usage: TokenCounts | None = None
+    service_tier: Annotated[ServiceTier | None, DETAIL] = None
 
 
 class StreamEvent(Struct, kw_only=True, gc=False):

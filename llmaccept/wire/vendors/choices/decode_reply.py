@@ -22,7 +22,7 @@ from llmaccept.wire.model.reply import Choice, Finish, Logprob, Usage
 from llmaccept.wire.rules import Rule
 from llmaccept.wire.shape import ABSENT, DETAIL, Count, Name, Shape
 from llmaccept.wire.sse import DONE
-from llmaccept.wire.vendors.openai import ERRORS, UnixSeconds
+from llmaccept.wire.vendors.openai import ERRORS, ServiceTier, UnixSeconds
 
 E = TypeVar("E", bound="Envelope")
 
@@ -62,9 +62,13 @@ class Envelope(Struct, kw_only=True, gc=False):
     id: Name
     created: UnixSeconds
     model: Annotated[Name, DETAIL]
+    service_tier: Any = None  # checked once, so that a server with its own tiers stays on the fast path
     usage: _Usage | None = None
     error: Any = None
     sglext: _SGLang | None = None
+
+
+_TIER = Shape[ServiceTier | None](Annotated[ServiceTier | None, DETAIL])
 
 
 class Draft:
@@ -135,6 +139,7 @@ class ChunkDecoder(Decoder):
                 self.findings.add(rule, field, quote(old), quote(new))
                 break
         self.head = head
+        _TIER.fit(chunk.service_tier, self.findings, "service_tier")
         self.reply.id, self.reply.model = self.reply.id or chunk.id, self.reply.model or chunk.model
 
     def _take_extras(self, chunk: Any) -> None:
@@ -189,6 +194,7 @@ class ChunkDecoder(Decoder):
 
     def take_unstreamed(self, body: Envelope, indexes: list[int]) -> None:
         self.reply.id, self.reply.model = body.id, body.model
+        _TIER.fit(body.service_tier, self.findings, "service_tier")
         if ABSENT not in indexes and sorted(indexes) != list(range(len(indexes))):
             self.findings.add(rules.CHOICE_INDEX, "choices[].index", "each index from 0, once", quote(indexes))
         if body.usage is None:
