@@ -1,5 +1,7 @@
 """The checks that a vendor makes before it generates anything."""
 
+import base64
+
 from llmaccept.mock.model import MAX_OUTPUT_TOKENS, input_tokens, sign
 from llmaccept.mock.settings import Settings
 from llmaccept.wire import rules
@@ -12,6 +14,8 @@ from llmaccept.wire.model.parts import Call, Reasoning, ToolResult
 from llmaccept.wire.model.prompt import MAX_CHOICES, Prompt
 
 _LONGEST_TOKEN = 13
+_PLACEHOLDER = "skip_thought_signature_validator"  # Google takes it for a call that another model made
+_PLACEHOLDERS = (_PLACEHOLDER, base64.b64encode(_PLACEHOLDER.encode()).decode())
 
 
 def check_key(api: Api, request: Request, key: str | None) -> None:
@@ -71,13 +75,15 @@ def _check_history(prompt: Prompt, errors: Findings) -> None:
 
 def _check_signature(signature: str, errors: Findings, *texts: str) -> None:
     """Google's SDK sends signatures back in the URL-safe alphabet."""
+    if signature in _PLACEHOLDERS:
+        return
     if signature and any(texts) and signature.replace("-", "+").replace("_", "/") not in map(sign, texts):
         errors.add(rules.SHAPE_FIELD, "signature", "the one that was given", quote(signature))
 
 
-def check_size(prompt: Prompt, settings: Settings) -> int:
+def check_size(api: Api, prompt: Prompt, settings: Settings) -> int:
     """Returns the size of the prompt in tokens."""
-    limit = settings.context_size
-    if len(prompt.all_text()) > _LONGEST_TOKEN * limit or (size := input_tokens(prompt)) > limit:
-        raise ApiError(400, f"The prompt exceeds the context length of {limit} tokens.", "context_length_exceeded")
+    limit, least = settings.context_size, len(prompt.all_text()) // _LONGEST_TOKEN
+    if (size := least if least > limit else input_tokens(prompt)) > limit:
+        raise ApiError(400, api.errors.too_long.format(size=size, limit=limit), "context_length_exceeded")
     return size

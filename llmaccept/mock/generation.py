@@ -13,6 +13,7 @@ from llmaccept.mock.faults import Fault, find_fault
 from llmaccept.mock.memory import Memory
 from llmaccept.mock.paced import PacedUrl, SharedFrames, answer_paced
 from llmaccept.mock.pacer import Write
+from llmaccept.mock.prefix_cache import PrefixCache
 from llmaccept.mock.request import MockRequest
 from llmaccept.mock.script import HEADER, Answer, Script
 from llmaccept.mock.settings import Settings
@@ -24,6 +25,8 @@ from llmaccept.wire.framing import Event
 from llmaccept.wire.model.exchange import Exchange
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Reply
+
+_THREAD = "thread:"
 
 
 class Stored(NamedTuple):
@@ -41,6 +44,7 @@ class Generation:
         self.script = script
         self.fault = find_fault(settings.fault) if settings.fault else None
         self._shared_frames = SharedFrames()
+        self._prefix_cache = PrefixCache()
         self._stored: Memory[bytes] = Memory(64 << 20)
 
     def recall(self, response_id: str) -> Stored | None:
@@ -86,24 +90,41 @@ class Generation:
 
     def _think(self, request: MockRequest, answer: Answer, fault: Fault | None) -> None:
         prompt = request.prompt
-        if prompt.previous_id:
-            if (earlier := self.recall(prompt.previous_id)) is None:
-                message = "The previous response was not found."
-                raise ApiError(400, message, "previous_response_not_found", "previous_response_id")
-            prompt.turns = [*earlier.prompt.turns, earlier.reply.first.as_turn(), *prompt.turns]
+        self._add_earlier_turns(prompt)
         checks.check_prompt(prompt, Findings())
         if prompt.max_tokens is None:
             prompt.max_tokens = request.api.default_tokens
         if fault:
             fault.at("prompt", request)
-        size = checks.check_size(prompt, self.settings)
+        size = checks.check_size(request.api, prompt, self.settings)
         if drafts := [(draft, "") for _ in range(prompt.choices) if (draft := answer.draft(prompt))]:
             request.reply = model.finish(prompt, drafts, size)
         else:
             request.reply = model.answer(prompt, size, raw=not request.api.templated)
-        if prompt.store and request.api.storage:
-            packed = msgspec.json.encode(Stored(replace(prompt, source=None), request.reply))
-            self._stored.put(request.api.storage.id_prefix + request.reply.id, packed, len(packed))
+        if request.reply.usage:
+            request.reply.usage.cached = self._prefix_cache.cached_tokens(prompt, size)
+        if prompt.thread is not None:
+            self._store(_THREAD + request.reply.id, request)
+        elif prompt.store and request.api.storage:
+            self._store(request.api.storage.id_prefix + request.reply.id, request)
+
+    def _store(self, key: str, request: MockRequest) -> None:
+        packed = msgspec.json.encode(Stored(replace(request.prompt, source=None), request.reply))
+        self._stored.put(key, packed, len(packed))
+
+    def _add_earlier_turns(self, prompt: Prompt) -> None:
+        """A thread keeps its tools and system prompt too, and a chain of responses does not."""
+        if prompt.thread:
+            if (earlier := self.recall(_THREAD + prompt.thread.rpartition("_")[2])) is None:
+                raise ApiError(404, "The thread's previous message was not found.", "not_found")
+            prompt.tools = prompt.tools or earlier.prompt.tools
+            prompt.instructions = prompt.instructions or earlier.prompt.instructions
+        elif not prompt.previous_id:
+            return
+        elif (earlier := self.recall(prompt.previous_id)) is None:
+            message = "The previous response was not found."
+            raise ApiError(400, message, "previous_response_not_found", "previous_response_id")
+        prompt.turns = [*earlier.prompt.turns, earlier.reply.first.as_turn(), *prompt.turns]
 
     def _encode(self, request: MockRequest, fault: Fault | None, shared: bool = False) -> Iterator[Write]:
         if fault:

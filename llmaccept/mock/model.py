@@ -128,6 +128,8 @@ def finish(prompt: Prompt, drafts: list[tuple[Choice, str]], counted: int) -> Re
     usage = Usage(counted, 0)
     for choice, echoed in drafts:
         _apply_limits(prompt, choice, usage)
+        if prompt.hidden_reasoning:
+            _hide_reasoning(prompt, choice)
         if echoed:
             choice.text = echoed + choice.text
         if prompt.logprobs is not None:
@@ -141,8 +143,10 @@ def _draft(prompt: Prompt, said: str, chance: random.Random) -> Choice:
     words = chain(own_words, _endless(chance))
     # Reasoning has its own source of chance, so that asking for it does not change the answer.
     thinking = random.Random(chance.random())
-    if prompt.reasoning:
+    if prompt.reasoning or prompt.hidden_reasoning:
         choice.parts.append(Reasoning("Thinking of " + " ".join(thinking.choices(WORDS, k=8)) + "."))
+    asked, most = re.search(r"\b(\d{1,6}) words", said[:1000] + said[-1000:]), prompt.max_tokens or MAX_OUTPUT_TOKENS
+    length = min(int(asked[1]), most) if asked else 0
     if tools := _tools_to_call(prompt, said):
         choice.text = next((turn.text for turn in reversed(prompt.turns) if turn.calls), "")  # it keeps to its habit
         for namespace, tool in tools:
@@ -158,14 +162,22 @@ def _draft(prompt: Prompt, said: str, chance: random.Random) -> Choice:
             choice.parts.append(call)
     elif prompt.json:
         schema = prompt.schema or {"type": "object", "required": ["answer"]}
-        choice.text = json_text(example(schema, words.__next__, chance))
+        passage = [" ".join(islice(_endless(chance), length))] if asked else []
+        choice.text = json_text(example(schema, chain(passage, words).__next__, chance))
     else:
         echoed = "".join(tokenize(said[: _ECHOED_TOKENS * 16].strip())[:_ECHOED_TOKENS])
-        asked = re.search(r"\b(\d{1,6}) words", said[:1000] + said[-1000:])
-        count = min(int(asked[1]) if asked else chance.randint(18, 26), prompt.max_tokens or MAX_OUTPUT_TOKENS)
+        count = length if asked else min(chance.randint(18, 26), most)
         choice.text = " ".join([echoed, *islice(_endless(chance), min(count, MAX_OUTPUT_TOKENS // prompt.choices))])
         choice.text = choice.text.lstrip() + "."
     return choice
+
+
+def _hide_reasoning(prompt: Prompt, choice: Choice) -> None:
+    """A prompt that asks for reasoning still gets its signature."""
+    for thought in choice.thoughts:
+        thought.text = ""
+    if not prompt.reasoning:
+        choice.remove(Reasoning)
 
 
 def _endless(chance: random.Random) -> Iterator[str]:

@@ -6,13 +6,17 @@ from dataclasses import replace
 
 from llmaccept.mock import checks
 from llmaccept.mock.generation import Generation
-from llmaccept.mock.model import input_tokens
+from llmaccept.mock.model import input_tokens, new_id, sign
 from llmaccept.mock.tokens import count_tokens
+from llmaccept.wire.api import Api
 from llmaccept.wire.api_parts import Embeddings, Storage
 from llmaccept.wire.apis import Route
 from llmaccept.wire.error_format import ApiError
 from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Json, Request
+from llmaccept.wire.model.parts import Text
+from llmaccept.wire.model.prompt import Prompt
+from llmaccept.wire.model.reply import Choice, Reply, Usage
 
 _DIMENSIONS = 32
 _MAX_NUMBERS = 1 << 20
@@ -31,11 +35,24 @@ def answer_side_route(route: Route, request: Request, generation: Generation) ->
             checks.check_prompt(prompt, errors)
             checks.check_model(prompt.model, settings)
             return {**api.counting.other_fields, api.counting.count_field: input_tokens(prompt)}
+        case "compact", "POST" if api.storage:
+            return api.storage.encode_compacted(*_compact(api, request, generation))
         case "embed", "POST" if api.embeddings:
             return _embed(api.embeddings, request, generation)
         case ("retrieve", "GET" | "DELETE") | ("input_items", "GET") if api.storage:
             return _stored_response(api.storage, route, request, generation)
     raise ApiError(405, f"This route does not take {request.method}.", "method_not_allowed")
+
+
+def _compact(api: Api, request: Request, generation: Generation) -> tuple[Prompt, Reply]:
+    errors = Findings()
+    prompt = api.decode_request(request, errors)
+    checks.refuse_errors(errors)
+    if not prompt.model:
+        raise ApiError(400, "A model must be named.", "missing_required_parameter", "model")
+    checks.check_model(prompt.model, generation.settings)
+    size = checks.check_size(api, prompt, generation.settings)
+    return prompt, Reply(new_id(), prompt.model, [Choice([Text(sign(prompt.all_text()))])], Usage(size, 1))
 
 
 def _embed(embeddings: Embeddings, request: Request, generation: Generation) -> Json:

@@ -18,7 +18,7 @@ from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Reply
 from llmaccept.wire.shape import parse_object
 
-Action = Literal["generate", "count", "embed", "models", "model", "retrieve", "input_items"]
+Action = Literal["generate", "count", "embed", "models", "model", "retrieve", "input_items", "compact"]
 PLAIN_FIELDS = {name: name for name in ("model", "max_tokens", "temperature", "top_p", "stream")}
 Split = Callable[[str], list[str]]  # cuts text into the deltas of a stream
 

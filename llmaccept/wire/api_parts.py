@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.model.prompt import Prompt
+from llmaccept.wire.model.reply import Reply
 
 
 @dataclass(frozen=True)
@@ -66,3 +67,4 @@ class Storage:
     path: Callable[[str], str]  # from a response's id
     encode_deleted: Callable[[str], Json]
     encode_input: Callable[[Prompt], Json]
+    encode_compacted: Callable[[Prompt, Reply], Json]  # the reply's text stands for the conversation

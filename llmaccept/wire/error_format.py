@@ -27,6 +27,9 @@ class ApiError(Exception):
 class ErrorFormat(ABC):
     """Most APIs put the message in an "error" object. One that does not overrides `check`."""
 
+    too_long: str  # the vendor's message for a prompt of {size} tokens, where {limit} fit
+    too_long_signs: str  # a pattern for the words by which this API's clients know that error
+
     @abstractmethod
     def encode(self, error: ApiError) -> Json: ...
 

@@ -37,7 +37,7 @@ def find_route(request: Request) -> Route | None:
     if route is None and (models := _MODELS.search(unquote(request.path.partition("?")[0]))):
         action: Action = "model" if models[1] else "models"
         route = Route(likeliest_api(request), action, models[1] or "", models.string[: models.start()])
-    # A POST to a name asks for an action, such as /responses/compact, and not for a thing of that name.
+    # A POST to a name asks for an action, such as /models/load, and not for a thing of that name.
     return None if route and route.subject and request.method in ("POST", "PUT", "PATCH") else route
 
 
@@ -61,4 +61,4 @@ def _match(path_and_query: str) -> Route | None:
 def is_other_route(path: str) -> bool:
     """Whether a POST here is known not to generate, unlike one to a gateway's own path, which may."""
     lookalike = any(re.search(api.lookalikes, path) for api in APIS.values() if api.lookalikes)
-    return lookalike or ((route := _match(path)) is not None and bool(route.subject))
+    return lookalike or ((route := _match(path)) is not None and bool(route.subject or route.action == "compact"))

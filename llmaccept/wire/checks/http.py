@@ -20,6 +20,7 @@ _NOISE = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f-\x9f\ufffd]")
 _GLANCE = 400  # characters
 _BLAMES_CLIENT = re.compile(
     r"invalid_request_error|INVALID_ARGUMENT|BadRequest|context.{0,12}(?:length|size|window)|too long|api.?key"
+    r"|input token count"
     r"|model.{0,80}(?:not found|does not exist)|is required|must be|not supported",
     re.IGNORECASE,
 )

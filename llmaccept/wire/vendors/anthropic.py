@@ -45,6 +45,9 @@ _MODEL, _MODELS = Shape[_Model](_Model), Shape[_Models](_Models)
 class AnthropicErrors(ErrorFormat):
     """Each status has its own type."""
 
+    too_long = "prompt is too long: {size} tokens > {limit} maximum"
+    too_long_signs = "(?:prompt|input) is too long"
+
     def encode(self, error: ApiError) -> Json:
         kind = ERROR_TYPES.get(error.status) or ERROR_TYPES[500 if error.status >= 500 else 400]
         return {"type": "error", "error": {"type": kind, "message": error.message}}

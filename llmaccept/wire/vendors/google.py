@@ -33,7 +33,7 @@ _HOLDS_FIELDS = """request requests generateContentRequest content contents part
     generationConfig thinkingConfig"""
 _PLAIN = """allowedFunctionNames cachedContent candidateCount fileUri includeThoughts maxOutputTokens mimeType
     outputDimensionality parametersJsonSchema responseJsonSchema responseLogprobs responseMimeType responseSchema
-    stopSequences thoughtSignature topP"""
+    stopSequences thinkingLevel thoughtSignature topP"""
 _HOLDERS = set(_HOLDS_FIELDS.split())
 _CAMEL_CASE = {re.sub("[A-Z]", r"_\g<0>", name).lower(): name for name in (*_HOLDERS, *_PLAIN.split())}
 
@@ -73,6 +73,9 @@ _BATCH, _VECTORS = Shape[_Batch](_Batch), Shape[list[_Vector]](list[_Vector])
 
 class GoogleErrors(ErrorFormat):
     """The status as a number, and as gRPC names it."""
+
+    too_long = "The input token count ({size}) exceeds the maximum number of tokens allowed ({limit})."
+    too_long_signs = "input token count.*exceeds the maximum"
 
     def encode(self, error: ApiError) -> Json:
         status = STATUSES.get(error.status) or STATUSES[500 if error.status >= 500 else 400]

@@ -73,6 +73,9 @@ _EMBEDDING_BODY, _EMBEDDINGS = Shape[_EmbeddingBody](_EmbeddingBody), Shape[_Emb
 class OpenAIErrors(ErrorFormat):
     """A type, and perhaps a code and the parameter."""
 
+    too_long = "This model's maximum context length is {limit} tokens. However, you sent {size} tokens."
+    too_long_signs = "context_length_exceeded|maximum context length|exceeds the (?:available )?context"
+
     def encode(self, error: ApiError) -> Json:
         status = error.status
         kind = "rate_limit_error" if status == 429 else "server_error" if status >= 500 else "invalid_request_error"

@@ -149,7 +149,13 @@ class ChatDecoder(ChunkDecoder):
             if carried:
                 draft.text.append(delta.content)
                 self.first_text_event = self.first_text_event or self.findings.event
-            if delta.role or delta.tool_calls or delta.reasoning_content or delta.reasoning or delta.refusal:
+            if (
+                delta.role is not None
+                or delta.tool_calls
+                or delta.reasoning_content
+                or delta.reasoning
+                or delta.refusal
+            ):
                 raw = {}
                 if delta.tool_calls and any(map(_may_have_extras, delta.tool_calls)):
                     raw = as_object(get_field(parse_object(data), f"choices[{chunk.choices.index(item)}].delta"))
@@ -172,7 +178,9 @@ class ChatDecoder(ChunkDecoder):
 
     def _take_delta(self, draft: _ChatDraft, delta: _Delta, raw: Json) -> bool:
         """Take all but the text. Returns whether that held generated tokens. `raw` is the delta as it came, or {}."""
-        if delta.role:
+        if delta.role == "":
+            self.findings.add(rules.SHAPE_DETAIL, "choices[].delta.role", '"assistant" or nothing', '""')
+        elif delta.role:
             if delta.role != "assistant":
                 self.findings.add(rules.CHAT_ROLE, "role", '"assistant"', quote(delta.role))
             elif draft.role:

@@ -1,5 +1,6 @@
 """Gemini's contents, parts and tools, from turns and back. Field names are in camel case by now."""
 
+import re
 from itertools import groupby
 from typing import Any
 
@@ -131,6 +132,9 @@ def json_schema(schema: Any, depth: int = 0) -> Any:
     if not isinstance(schema, dict) or depth > 32:
         return schema
     result = {key: value for key, value in schema.items() if key in ("enum", "required", "minimum", "maximum")}
+    for key in schema.keys() & {"minItems", "maxItems", "minLength", "maxLength"}:
+        if re.fullmatch("[0-9]{1,18}", str(schema[key])):  # Google's SDKs write 64-bit integers as text
+            result[key] = int(schema[key])
     if isinstance(kind := schema.get("type"), str):
         result["type"] = [kind.lower(), "null"] if schema.get("nullable") else kind.lower()
     if isinstance(properties := schema.get("properties"), dict):

@@ -51,7 +51,7 @@ class JsonArray(Framing):
         for event in events:
             yield opening + event.payload(), event.tokens
             opening = b",\r\n"
-        yield b"]", False
+        yield b"\n]", False  # Portkey loses the last event without the line break
 
     def split(self, body: bytes, findings: Findings) -> Frames:
         ends: list[int] = []

@@ -23,6 +23,7 @@ from llmaccept.wire.shape import Name, Shape, given
 from llmaccept.wire.vendors.google import camel_case, model_in_path, model_path
 
 _MODES: dict[str, ToolChoice] = {"AUTO": "auto", "NONE": "none", "ANY": "required"}
+_REASONING_LEVELS = ("LOW", "MEDIUM", "HIGH")
 # The server runs these. Any other, such as computer use, may bring functions for the client.
 _PROVIDER_TOOLS = re.compile(r"\w*search\w*|retrieval|code_?execution|url_?context|google_?maps", re.IGNORECASE)
 
@@ -134,6 +135,7 @@ class _ToolConfig(_Camel):
 
 class _Thinking(_Camel):
     include_thoughts: bool = False
+    thinking_level: str | int | None = None
 
 
 class _Config(_Camel):
@@ -170,7 +172,7 @@ def decode_prompt(request: Request, errors: Findings) -> Prompt:
 def decode_body(request: Request, raw: Any, model: str, errors: Findings) -> Prompt:
     body = _BODY.fit(raw, errors)
     config, path = body.generation_config or _Config(), request.path.partition("?")[0]
-    fields = as_object(raw)
+    fields, thinking = as_object(raw), config.thinking_config or _Thinking()
     tools, instructions = decode_tools(fields.get("tools")), decode_turn(system := fields.get("systemInstruction"))
     instructions.role, instructions.extra = "system", without(as_object(system), "parts")
     unfamiliar = [tool for tool in tools if tool.kind == "provider" and not _PROVIDER_TOOLS.fullmatch(tool.name)]
@@ -188,7 +190,8 @@ def decode_body(request: Request, raw: Any, model: str, errors: Findings) -> Pro
         stop=config.stop_sequences or [],
         choices=config.candidate_count or 1,
         logprobs=(config.logprobs or 0) if config.response_logprobs else None,
-        reasoning=bool(config.thinking_config and config.thinking_config.include_thoughts),
+        reasoning=thinking.include_thoughts,
+        hidden_reasoning=not thinking.include_thoughts and str(thinking.thinking_level).upper() in _REASONING_LEVELS,
         limit_slack=1,
         integer_enums="enum-encoding=int" in unquote(request.path),
         tools=tools,

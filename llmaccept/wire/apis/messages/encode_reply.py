@@ -12,6 +12,7 @@ from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Reply, Usage
 
 _REASONS = {"stop": "end_turn", "length": "max_tokens", "tool_calls": "tool_use", "filter": "refusal"}
+_DIRECT = {"caller": {"type": "direct"}}
 # For each kind of block: the field that streams, and its delta's type and field.
 _STREAMED = {
     "text": ("text", "text_delta", "text"),
@@ -27,14 +28,18 @@ def encode_reply(_prompt: Prompt, reply: Reply) -> Json:
         "type": "message",
         "role": "assistant",
         "model": reply.model,
-        "content": list(map(encode_block, choice.parts)),
+        "content": [encode_block(part) | (_DIRECT if isinstance(part, Call) else {}) for part in choice.parts],
         "stop_reason": "stop_sequence" if choice.stop_sequence else _REASONS.get(choice.finish or ""),
         "stop_sequence": choice.stop_sequence,
+        "stop_details": None,
         "usage": {
             "input_tokens": usage.input - usage.cached,
             "cache_creation_input_tokens": 0,
             "cache_read_input_tokens": usage.cached,
+            "cache_creation": {"ephemeral_5m_input_tokens": 0, "ephemeral_1h_input_tokens": 0},
             "output_tokens": usage.output,
+            "service_tier": "standard",
+            "inference_geo": "not_available",
         },
     }
 
@@ -58,7 +63,8 @@ def encode_stream(prompt: Prompt, reply: Reply, split: Split) -> Iterator[Event]
             yield _event("content_block_delta", index=index, delta=signature)
         yield _event("content_block_stop", index=index)
     ending = {"stop_reason": final["stop_reason"], "stop_sequence": final["stop_sequence"]}
-    yield _event("message_delta", delta=ending, usage=final["usage"])
+    counts = {name: count for name, count in final["usage"].items() if name.endswith("_tokens")}
+    yield _event("message_delta", delta=ending | {"stop_details": None}, usage=counts)
     yield _event("message_stop")
 
 

@@ -113,6 +113,11 @@ class _OutputConfig(Struct):
 class _Thinking(Struct):
     type: Literal["enabled", "adaptive", "disabled"]
     budget_tokens: int = 0
+    display: str | None = None
+
+
+class _Thread(Struct):
+    previous_message_id: str | None = None
 
 
 class _Body(Struct):
@@ -127,7 +132,7 @@ class _Body(Struct):
     tool_choice: _ToolChoice | None = None
     output_config: _OutputConfig | None = None
     thinking: _Thinking | None = None
-    thread: Json | None = None
+    thread: _Thread | None = None
 
 
 _BODY, _RESULT = Shape[_Body](_Body), Shape[str | list[_Block]](str | list[_Block])
@@ -150,10 +155,12 @@ def decode_prompt(request: Request, errors: Findings) -> Prompt:
         stop=body.stop_sequences or [],
         reasoning=body.thinking is not None and body.thinking.type != "disabled",
         reasoning_budget=body.thinking.budget_tokens if body.thinking and body.thinking.type != "disabled" else None,
+        hidden_reasoning=body.thinking is not None and body.thinking.display == "omitted",
+        thread=(body.thread.previous_message_id or "") if body.thread else None,
         may_be_compacted=bool(request.body.get("context_management")),
         tools=tools,
         # A provider's tool without a name is a set of them.
-        hidden_tools=bool(body.thread and body.thread.get("previous_message_id")) or not all(t.name for t in tools),
+        hidden_tools=bool(body.thread and body.thread.previous_message_id) or not all(t.name for t in tools),
     )
     if choice := body.tool_choice:
         prompt.tool_choice = _CHOICES.get(choice.type)

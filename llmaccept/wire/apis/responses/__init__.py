@@ -15,6 +15,7 @@ API = Api(
     routes={
         "generate": "/responses",
         "count": "/responses/input_tokens",
+        "compact": "/responses/compact",
         "input_items": "/responses/(?P<subject>[^/]+)/input_items",
         "retrieve": "/responses/(?P<subject>[^/]+)",
     },

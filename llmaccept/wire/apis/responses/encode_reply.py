@@ -7,6 +7,7 @@ from itertools import count
 from llmaccept.wire.api import Split
 from llmaccept.wire.apis.responses.conversation import encode_output, encode_tool
 from llmaccept.wire.apis.responses.request import encode_format, encode_tool_choice
+from llmaccept.wire.fields import as_object
 from llmaccept.wire.framing import Event
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.parts import Text
@@ -18,15 +19,31 @@ ID_PREFIX = "resp_"
 _CUT_REASONS = {"length": "max_output_tokens", "filter": "content_filter"}
 _ID_PREFIXES = {"message": "msg", "reasoning": "rs", "function_call": "fc", "custom_tool_call": "ctc"}
 _STREAMED = {"message": "content", "reasoning": "summary", "function_call": "arguments", "custom_tool_call": "input"}
+_BLANK_FUNCTION: Json = {"description": None, "parameters": None, "strict": False}
+# The settings that a response repeats, with their defaults.
+_ECHOED: Json = {
+    "background": False,
+    "frequency_penalty": 0.0,
+    "max_tool_calls": None,
+    "metadata": {},
+    "presence_penalty": 0.0,
+    "prompt_cache_key": None,
+    "safety_identifier": None,
+    "top_p": 1.0,
+    "truncation": "disabled",
+    "user": None,
+}
 Step = tuple[str, Json]
 
 
 def encode_reply(prompt: Prompt, reply: Reply) -> Json:
     reason, usage = _CUT_REASONS.get(reply.first.finish or ""), reply.usage
+    asked, tools = prompt.source or {}, map(encode_tool, prompt.tools)
     return {
         "id": ID_PREFIX + reply.id,
         "object": "response",
         "created_at": int(time.time()),
+        "completed_at": None if reason else int(time.time()),
         "status": "incomplete" if reason else "completed",
         "model": reply.model,
         "output": _items(reply, cut=reason is not None),
@@ -34,16 +51,17 @@ def encode_reply(prompt: Prompt, reply: Reply) -> Json:
         "incomplete_details": reason and {"reason": reason},
         "instructions": prompt.system or None,
         "max_output_tokens": prompt.max_tokens,
-        "metadata": {},
         "parallel_tool_calls": prompt.parallel_calls is not False,
         "previous_response_id": prompt.previous_id,
+        "service_tier": "default",
         "store": prompt.store,
         "temperature": 1.0 if prompt.temperature is None else prompt.temperature,
         "text": {"format": encode_format(prompt)},
         "tool_choice": encode_tool_choice(prompt) or "auto",
-        "tools": list(map(encode_tool, prompt.tools)),
-        "top_p": 1.0,
-        "truncation": "disabled",
+        "tools": [_BLANK_FUNCTION | tool if tool.get("type") == "function" else tool for tool in tools],
+        "top_logprobs": prompt.logprobs or 0,
+        "reasoning": {"effort": None, "summary": None} | as_object(asked.get("reasoning")),
+        **{name: default if asked.get(name) is None else asked[name] for name, default in _ECHOED.items()},
         "usage": usage
         and {
             "input_tokens": usage.input,
@@ -76,7 +94,8 @@ def encode_stream(prompt: Prompt, reply: Reply, split: Split) -> Iterator[Event]
 
 
 def _steps(final: Json, choice: Choice, split: Split) -> Iterator[Step]:
-    begun: Json = {**final, "status": "in_progress", "output": [], "usage": None, "incomplete_details": None}
+    begun: Json = {**final, "status": "in_progress", "output": [], "usage": None}
+    begun |= {"incomplete_details": None, "completed_at": None}
     yield "created", {"response": begun}
     yield "in_progress", {"response": dict(begun)}
     covering = choice.logprobs_by_delta()
