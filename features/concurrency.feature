@@ -13,7 +13,7 @@ Feature: Concurrency
 
   Scenario: Tool calls stay clean under load
     Given the model may call the tool "get_time"
-    And the model must call a tool
+    And a call is forced if the server allows
     And the token limit is 32
     When 16 users ask "Call get_time." at once
     And the model chooses to call a tool

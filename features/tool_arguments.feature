@@ -13,14 +13,14 @@ Feature: Tool arguments
       | place.nights   | integer        |
       | travellers     | list of string |
       | options        | object         |
-    And the model must call a tool
+    And a call is forced if the server allows
     When I ask "Call book_trip for Ada, 2 nights in Zürich, with no options."
     And the model chooses to call a tool
     Then the reply is the same streamed and not
 
   Scenario: A call without arguments arrives whole
     Given the model may call the tool "get_time"
-    And the model must call a tool
+    And a call is forced if the server allows
     When I ask "Call get_time."
     And the model chooses to call a tool
     Then the reply is the same streamed and not
@@ -33,7 +33,7 @@ Feature: Tool arguments
         {"type": "object", "required": ["numbers"],
          "properties": {"numbers": {"type": "array", "items": {"type": "integer"}, "minItems": 60}}}
         """
-      And the model must call a tool
+      And a call is forced if the server allows
       And the token limit is 320
 
     Scenario: Long arguments arrive whole

@@ -79,14 +79,14 @@ Feature: Tool calls
       | days      | integer                    |
       | unit      | one of celsius, fahrenheit |
     And the tools are strict
-    And the model must call a tool
+    And a call is forced if the server allows
     When I ask "Call get_weather for Paris, for 3 days, in celsius."
     And the model chooses to call a tool
     Then the request succeeds
 
   Scenario: A tool's result reaches the model, under the server's own call id
     Without it, an agent calls the same tool for ever.
-    Given the model must call a tool
+    Given a call is forced if the server allows
     When I ask "Call get_weather for Paris."
     And the model chooses to call a tool
     And the token limit is 16
@@ -100,7 +100,7 @@ Feature: Tool calls
       {"type": "object", "required": ["numbers"],
        "properties": {"numbers": {"type": "array", "items": {"type": "integer"}, "minItems": 60}}}
       """
-    And the model must call a tool
+    And a call is forced if the server allows
     And the token limit is 32, including reasoning
     When I ask "Call save_numbers with the numbers from 1 to 60."
     Then the reply says that the token limit cut it

@@ -8,7 +8,7 @@ from llmaccept.api import Conversation, Mismatch, Turn, expect, quote, step
 from llmaccept.suite.scenario.definitions import setting
 from llmaccept.suite.scenario.experiments.limits import check_answer_comes_through, defer_to
 from llmaccept.suite.scenario.outcomes import NotApplicable
-from llmaccept.targets.probes import find_gap, preflight
+from llmaccept.targets.probes import find_gap, page_headers, preflight
 from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
 
@@ -75,7 +75,7 @@ def from_web_page(talk: Conversation) -> None:
 
 
 def _add_origin(talk: Conversation) -> None:
-    talk.next.edits.append(lambda r: replace(r, headers=r.headers | {"origin": talk.server.target.origin}))
+    talk.next.edits.append(lambda r: replace(r, headers=r.headers | page_headers(talk.server, talk.api)))
 
 
 @step("a browser sends its preflight request")

@@ -96,7 +96,7 @@ def drop_parameter(talk: Conversation, name: str) -> None:
 @setting("I do not wait when asked to retry")
 def no_waiting(talk: Conversation) -> None:
     """Given I do not wait when asked to retry
-    # For a scenario about rate limits. Otherwise a 429 or 503 with Retry-After is waited out.
+    # For a scenario about rate limits. Otherwise a refusal that asks for a wait is waited out.
     """
     talk.next.waits = False
 

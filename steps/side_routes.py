@@ -8,7 +8,9 @@ from msgspec.structs import replace
 
 from llmaccept.api import Conversation, Inconclusive, Table, Turn, expect, quote, step
 from llmaccept.errors import CannotRun
+from llmaccept.suite.scenario.history import Batch
 from llmaccept.suite.scenario.placeholders import fill
+from llmaccept.targets.model_list import list_pages
 from llmaccept.wire.api_parts import EmbeddingRequest
 from llmaccept.wire.model.exchange import Request
 
@@ -19,7 +21,9 @@ _TEXTS, _STORED = "the texts to embed", "the id of the stored response"
 def list_models(talk: Conversation) -> None:
     """When I list the models"""
     talk.next.need("model_list")
-    talk.send_requests([talk.next.addressed(Request("GET", f"{talk.api.base}/models"))])
+    pages = list_pages(talk.api, lambda request: talk.send_aside([talk.next.addressed(request)])[0])
+    talk.history.add(Batch(pages))
+    talk.focus = pages[0]
 
 
 @step("I look up the model")
@@ -36,7 +40,7 @@ def is_listed(talk: Conversation, name: str = "") -> None:
     """Then the model is listed
     Then the model "another-model" is listed
     """
-    wanted, models = name or talk.prompt.model, talk.reply.models
+    wanted, models = name or talk.prompt.model, [model for page in talk.replies() for model in page.models]
     expect({wanted, f"{wanted}:latest"} & set(models), quote(wanted), quote(models))
 
 

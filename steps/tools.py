@@ -23,6 +23,7 @@ from llmaccept.suite.scenario.definitions import setting
 from llmaccept.suite.scenario.experiments.limits import defer_to
 from llmaccept.suite.scenario.placeholders import fill
 from llmaccept.suite.scenario.values import checked_schema, empty_object, matches_cell, schema_from
+from llmaccept.targets.probes import find_gap
 from llmaccept.wire import rules
 from llmaccept.wire.fields import get_field
 from llmaccept.wire.model.exchange import Json
@@ -95,6 +96,15 @@ def tool_choice(talk: Conversation, duty: Literal["must", "must not"]) -> None:
     Given the model must not call a tool
     """
     talk.prompt.tool_choice, talk.prompt.tool_names = "required" if duty == "must" else "none", []
+
+
+@setting("a call is forced if the server allows")
+def forced_if_allowed(talk: Conversation) -> None:
+    """Given a call is forced if the server allows
+    # For a scenario that needs a call, but is not about forcing it.
+    """
+    if not find_gap(talk.server, talk.api, "forced_tools"):
+        tool_choice(talk, "must")
 
 
 @setting("the model may call only one tool at a time")

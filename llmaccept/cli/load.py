@@ -3,6 +3,7 @@
 import asyncio
 import signal
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -24,7 +25,6 @@ from llmaccept.report.summary import render
 from llmaccept.report.terminal import progress, say
 from llmaccept.targets.bundled import MOCK_NAME, connected
 from llmaccept.targets.file import Target, TargetArgs
-from llmaccept.targets.mask import Mask
 from llmaccept.targets.server import Server
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.model.exchange import Request, encode_exchange
@@ -32,6 +32,10 @@ from llmaccept.wire.model.exchange import Request, encode_exchange
 _DEFAULT_REQUESTS = 20
 _BUDGETED = 95  # the percentile that a budget holds for
 _BUDGETS = {"ttft": "ttft_ms", "tpot": "tpot_ms", "gap": "longest_gap_ms", "total": "total_ms"}
+
+
+class _Reworded(Exception):
+    """The server demands another wording, so the measurement starts again."""
 
 
 @dataclass(frozen=True)
@@ -117,8 +121,11 @@ def _measure(options: _Options, folder: Folder) -> int:
         saved.root.mkdir(parents=True, exist_ok=True)
     with connected(target, first_api_only=True) as server:
         apis = server.apis if options.apis else server.apis[:1]
-        requests = endless_requests(server, apis, texts, options.max_tokens, stream=not options.no_stream)
-        result = asyncio.run(_run(options.spec(server, requests, budgets), server.mask, saved))
+        result = None
+        while result is None:
+            requests = endless_requests(server, apis, texts, options.max_tokens, stream=not options.no_stream)
+            with suppress(_Reworded):
+                result = asyncio.run(_run(options.spec(server, requests, budgets), server, saved))
     report = LoadReport(target.name or MOCK_NAME, apis, server.mask, result)
     facts = msgspec.json.encode(report.as_json())
     page = folder.root / "load.html"
@@ -143,13 +150,15 @@ def _budget(text: str) -> Budget:
         raise CannotRun(f"--budget {name}: {error}.") from None
 
 
-async def _run(spec: LoadSpec, mask: Mask, saved: Folder | None) -> LoadResult:
+async def _run(spec: LoadSpec, server: Server, saved: Folder | None) -> LoadResult:
     task, loop, numbers = asyncio.current_task(), asyncio.get_running_loop(), count(1)
     signal.signal(signal.SIGTERM, lambda *_: task and loop.call_soon_threadsafe(task.cancel))
 
     def observe(analysis: Analysis, error: str | None) -> None:
+        if server.adapt_to(analysis):
+            raise _Reworded
         if saved and not saved.write_error:
-            masked = mask.exchange(analysis.exchange, analysis.reply, is_error=error is not None)
+            masked = server.mask.exchange(analysis.exchange, analysis.reply, is_error=error is not None)
             started = masked.timing.started_unix_ns if masked.timing else 0
             saved.write(saved.root / f"{started}-{next(numbers)}.json", encode_exchange(masked))
         advance("errors" if error else "answered")

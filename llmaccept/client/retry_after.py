@@ -1,6 +1,7 @@
 """The retry policy: a refusal that says how long to wait is waited out, and no other failure is hidden by a retry."""
 
 import asyncio
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -10,6 +11,8 @@ from llmaccept.wire.model.exchange import Exchange, Request, Response
 
 _MAX_WAITS = 3
 _LONGEST_WAIT = 60.0
+_OVERLOADED, _OVERLOADED_WAIT = 529, 2.0  # Anthropic's status means "try again", and names no time
+_DELAY_IN_BODY = re.compile(rb'"retryDelay"\s*:\s*"([0-9]{1,12}(?:\.[0-9]+)?)s"')  # Google's way
 
 
 class RetryAfter:
@@ -37,5 +40,11 @@ class RetryAfter:
 
 
 def _asked_wait(response: Response) -> float | None:
-    seconds = retry_after(response) if response.status in (429, 503) else None
+    if response.status not in (429, 503, _OVERLOADED):
+        return None
+    seconds = retry_after(response)
+    if seconds is None and (delay := _DELAY_IN_BODY.search(response.body)):
+        seconds = float(delay[1])
+    elif seconds is None and response.status == _OVERLOADED:
+        seconds = _OVERLOADED_WAIT
     return seconds if seconds is not None and seconds <= _LONGEST_WAIT else None

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from llmaccept.targets.file import Overrides
 from llmaccept.targets.gaps import API_ITSELF, KEY_HEADER
 from llmaccept.targets.prober import Lacking, Prober, describe, is_page, says_unsupported, worked
 from llmaccept.targets.probes import simplest_prompt
@@ -23,11 +22,8 @@ class ApiProbe:
         self._prober = Prober(server, api, API_ITSELF)
         self._key_header: str | None = None  # the one that `analysis` was got with, if not the usual one
         self.analysis = self._ask()
-        error = self.analysis.reply.error or ""
-        for old, new in api.newer_fields.items():
-            if self.analysis.status == 400 and new in error:
-                server.target.per_api.setdefault(api.name, Overrides()).rename[old] = new
-                self.analysis = self._ask()
+        while server.adapt_to(self.analysis):
+            self.analysis = self._ask()
 
     def try_other_key_headers(self, working: list["ApiProbe"]) -> None:
         server, api = self.server, self.api

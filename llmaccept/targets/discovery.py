@@ -5,25 +5,22 @@ import time
 from llmaccept.errors import CannotRun
 from llmaccept.mock.settings import SERVER_NAME
 from llmaccept.targets.api_probes import try_apis
+from llmaccept.targets.model_list import list_pages, listed_context_size, listed_models
 from llmaccept.targets.probe_http import call
 from llmaccept.targets.prober import worked
 from llmaccept.targets.server import Server
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.api import Api
 from llmaccept.wire.apis import APIS, DEFAULT_API
-from llmaccept.wire.fields import get_field
-from llmaccept.wire.model.exchange import Request
-from llmaccept.wire.shape import parse_object
 
 _WAIT_FOR_START, _WAIT_FOR_LOADING = 10.0, 120.0
-_CONTEXT_FIELDS = ("max_model_len", "meta.n_ctx", "context_length", "context_window", "inputTokenLimit")
 
 
 def discover(server: Server, first_api_only: bool = False) -> None:
     """Fill in the server's model and APIs. With `first_api_only`, send as little as can be."""
     listing = _wait_until_ready(server)
     server.is_mock = listing.exchange.response.header("server") == SERVER_NAME
-    _choose_model(server, listing)
+    _choose_model(server, listing, wants_size=not first_api_only)
     declared = bool(server.apis)
     if declared and first_api_only:
         return
@@ -46,15 +43,15 @@ def discover(server: Server, first_api_only: bool = False) -> None:
         raise _nothing_works(server, next((each for each in analyses if each.status != 404), analyses[0]))
 
 
-def _list_models(server: Server, api: Api) -> Analysis:
-    return call(server, server.addressed(api, Request("GET", f"{api.base}/models")), waits=False)
+def _list_models(server: Server, api: Api) -> list[Analysis]:
+    return list_pages(api, lambda request: call(server, server.addressed(api, request), waits=False))
 
 
 def _wait_until_ready(server: Server) -> Analysis:
     """Ready is any answer but 503 from the model list. /health is costly on some gateways."""
     started, patience = time.monotonic(), server.target.ready_timeout
     while True:
-        analysis = _list_models(server, DEFAULT_API)
+        analysis = _list_models(server, DEFAULT_API)[0]
         if analysis.status not in (0, 503):
             return analysis
         loading, error = analysis.status == 503, analysis.exchange.error
@@ -67,16 +64,17 @@ def _wait_until_ready(server: Server) -> Analysis:
         time.sleep(0.25)
 
 
-def _choose_model(server: Server, listing: Analysis) -> None:
-    first = listing
-    if not server.model and listing.status == 404 and not server.bare_paths:
+def _choose_model(server: Server, first: Analysis, wants_size: bool) -> None:
+    pages = [first]
+    if not server.model and first.status == 404 and not server.bare_paths:
         server.bare_paths = True
-        listing = _list_models(server, DEFAULT_API)
-        server.bare_paths = bool(listing.reply.models)
+        pages = _list_models(server, DEFAULT_API)
+        server.bare_paths = bool(listed_models(pages))
     for api in (api for api in APIS.values() if api.models and api is not DEFAULT_API):
-        if not server.model and not listing.reply.models:
-            listing = _list_models(server, api)
-    models = listing.reply.models
+        for_size = wants_size and not server.context_size and api.name in (server.apis or APIS)
+        if (for_size or not server.model) and not listed_models(pages):
+            pages = _list_models(server, api)
+    models = listed_models(pages)
     if not server.model and len(models) > 1:
         shown = ", ".join(models[:20]) + (", …" if len(models) > 20 else "")
         raise CannotRun(f"The server lists {len(models)} models. Name one with --model: {shown}")
@@ -85,14 +83,7 @@ def _choose_model(server: Server, listing: Analysis) -> None:
             raise _nothing_works(server, first)
         raise CannotRun(f"The server lists no model ({first.error or 'an empty list'}). Name one with --model.")
     server.model = server.model or models[0]
-    body = parse_object(listing.exchange.response.body) or {}
-    entries = body.get("data") or body.get("models")
-    for entry in entries if isinstance(entries, list) else ():
-        if server.model in (get_field(entry, "id"), str(get_field(entry, "name")).removeprefix("models/")):
-            sizes = (get_field(entry, field) for field in _CONTEXT_FIELDS)
-            server.context_size = server.context_size or next(
-                (s for s in sizes if type(s) is int and 0 < s < 2e7), None
-            )
+    server.context_size = server.context_size or listed_context_size(pages, server.model)
 
 
 def _nothing_works(server: Server, analysis: Analysis) -> CannotRun:

@@ -11,7 +11,7 @@ from llmaccept.wire.api import Api
 from llmaccept.wire.model.exchange import Request, encode_exchange
 
 _UNSUPPORTED = re.compile(r"not support|unsupported|n't support|not implemented", re.IGNORECASE)
-_BUSY_STATUSES = (408, 429)
+_BUSY_STATUSES = (408, 429, 529)
 _PAUSE_SECONDS = 1.0
 
 

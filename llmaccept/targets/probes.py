@@ -29,10 +29,15 @@ def simplest_prompt(server: Server, **settings: Any) -> Prompt:
     return replace(Prompt(model=server.model, turns=[Turn("user", PLAIN_QUESTION)], max_tokens=16), **settings)
 
 
+def page_headers(server: Server, api: Api) -> dict[str, str]:
+    """What a request has when a web page makes it."""
+    return {"origin": server.target.origin, **api.browser_headers}
+
+
 def preflight(server: Server, api: Api) -> Request:
     """What a browser sends before an SDK's request, which has a key header even if the server needs none."""
     path = server.generation(api, simplest_prompt(server)).path
-    names = sorted({"content-type", server.key_header(api), *api.headers})
+    names = sorted({"content-type", server.key_header(api), *api.headers, *api.browser_headers})
     asks = {"access-control-request-method": "POST", "access-control-request-headers": ",".join(names)}
     return Request("OPTIONS", path, {"origin": server.target.origin, **asks})
 
@@ -58,6 +63,7 @@ def find_gap(server: Server, api: Api, capability: str, probing: bool = True) ->
 
 def probe(server: Server, api: Api, capability: str) -> Probe:
     prober, how = Prober(server, api, capability), CAPABILITIES[capability].probe
+    lacking = None
     try:
         if isinstance(how, SettingProbe):
             _probe_setting(prober, how)
@@ -65,9 +71,11 @@ def probe(server: Server, api: Api, capability: str) -> Probe:
             _probe_cors(prober)
         elif how:
             _probe_route(prober, how)
-    except Lacking as lacking:
-        return prober.conclude(lacking)
-    return prober.conclude(None)
+    except Lacking as error:
+        lacking = error
+    if any(map(server.adapt_to, prober.analyses)):
+        return probe(server, api, capability)
+    return prober.conclude(lacking)
 
 
 def _probe_setting(prober: Prober, how: SettingProbe) -> None:
@@ -118,7 +126,7 @@ def _paths(value: Any, path: str = "") -> Iterator[str]:
 def _probe_cors(prober: Prober) -> None:
     server, api = prober.server, prober.api
     control = server.generation(api, simplest_prompt(server))
-    from_a_page = replace(control, headers=control.headers | {"origin": server.target.origin})
+    from_a_page = replace(control, headers=control.headers | page_headers(server, api))
     if _admits(prober.answer(preflight(server, api))):
         return
     analysis = prober.twice_if_refused(from_a_page, control)

@@ -16,6 +16,7 @@ from llmaccept.targets.file import KEY_VARIABLE, VARIABLE, Overrides, Target, ex
 from llmaccept.targets.gaps import Probe
 from llmaccept.targets.mask import Mask
 from llmaccept.targets.secret_search import is_plain_word
+from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.api import Api
 from llmaccept.wire.apis import APIS, find_route
 from llmaccept.wire.fields import MISSING, merged, renamed, with_field
@@ -50,6 +51,7 @@ class Server:
         self.is_mock = False
         self.bare_paths = "/openai/deployments/" in prefix  # no /v1 in them
         self.key_headers: dict[str, str] = {}  # for the APIs that take the key only in another header than their own
+        self.adapted: set[tuple[str, str]] = set()  # each API, with a demand that the server has made there
         self.probes: dict[tuple[str, str], Probe] = {}  # by API and subject
         self.probe_exchanges: dict[str, bytes] = {}  # masked, by their names
         self.probe_elsewhere: Callable[[Server, Api, str], Probe] | None = None  # in a worker: asks the main process
@@ -130,6 +132,9 @@ class Server:
         request = api.encode_request(prompt)
         if not prompt.tools:  # llama.cpp refuses log probabilities beside tools
             request.body = api.token_id_fields.get(self.target.token_ids or "", {}) | request.body
+        for adaptation in api.adaptations:
+            if (api.name, adaptation.demand) in self.adapted:
+                request.body = adaptation.apply(request.body)
         if prompt.reasoning:
             request.body = merged(request.body, self.target.reasoning_body)
         for overrides in self.overrides_for(api):
@@ -139,6 +144,16 @@ class Server:
             for old, new in overrides.rename.items():
                 request.body = renamed(request.body, old, new)
         return self.addressed(api, request, base)
+
+    def adapt_to(self, analysis: Analysis) -> bool:
+        """Whether this refusal demands a wording that is new. Later requests then have it."""
+        api, body = analysis.api, analysis.exchange.request.body
+        if analysis.status != 400 or api is None or not isinstance(body, dict):
+            return False
+        demanded = [each for each in api.adaptations if re.search(each.demand, analysis.reply.error or "")]
+        new = {(api.name, each.demand) for each in demanded if each.apply(body) != body} - self.adapted
+        self.adapted |= new
+        return bool(new)
 
     def allowance_for(self, prompt: Prompt) -> int:
         """Tokens on top of a prompt's limit, for reasoning."""

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from llmaccept.wire import rules
-from llmaccept.wire.api_parts import Counting, Embeddings, KeyStyle, ModelList, Storage
+from llmaccept.wire.api_parts import Adaptation, Counting, Embeddings, KeyStyle, ModelList, Storage
 from llmaccept.wire.decoder import Decoder
 from llmaccept.wire.error_format import ErrorFormat
 from llmaccept.wire.fields import rebased, without
@@ -38,6 +38,7 @@ class Api:
     lookalikes: str = ""  # a pattern for paths and queries that end like its routes, but are something else
     claims: Callable[[Request], bool] = lambda _request: False  # for a path that several APIs share, or none has
     headers: Mapping[str, str] = field(default_factory=dict)
+    browser_headers: Mapping[str, str] = field(default_factory=dict)  # what its SDK adds in a web page
     keys: KeyStyle = field(default_factory=KeyStyle)
 
     # Requests.
@@ -46,6 +47,7 @@ class Api:
     prompt_field: str
     fields: Mapping[str, str]  # where a body has its model, max_tokens, temperature, top_p and stream
     newer_fields: Mapping[str, str] = field(default_factory=dict)  # other names for those, which some servers demand
+    adaptations: tuple[Adaptation, ...] = ()
     stream_fields: tuple[str, ...] = ()  # those that only a streamed request may have
     set_in_path: Callable[[str, str, Any], str] = lambda path, _name, _value: path  # for a setting not in `fields`
     owns_body: Callable[[Json], bool] = lambda _body: False  # against another API with the same prompt field

@@ -27,6 +27,7 @@ class ModelList:
     encode_model: Callable[[str, int], Json]  # from its name and its context size
     encode_list: Callable[[list[Json]], Json]
     decode: Callable[[Json, bool, Findings], list[str]]  # the flag says that it is a single model
+    next_page: Callable[[Json], dict[str, str]] = lambda _page: {}  # its query, if there is one
 
 
 @dataclass(frozen=True)
@@ -68,3 +69,11 @@ class Storage:
     encode_deleted: Callable[[str], Json]
     encode_input: Callable[[Prompt], Json]
     encode_compacted: Callable[[Prompt, Reply], Json]  # the reply's text stands for the conversation
+
+
+@dataclass(frozen=True)
+class Adaptation:
+    """Another wording of a request, which some of the vendor's own models demand when they refuse the usual one."""
+
+    demand: str  # a pattern for the message of that refusal
+    apply: Callable[[Json], Json]  # leaves alone a body that it is not about

@@ -62,6 +62,8 @@ _TABLE = (
                lambda p: p.reasoning and p.temperature is not None,
                SettingProbe({"temperature": 0.0}, _SUM, builds_on=_REASONING)),
     _TOOLS,
+    Capability("forced_tools", "forced tool calls", lambda p: p.tool_choice == "required",
+               SettingProbe({"tool_choice": "required"}, builds_on=_TOOLS)),
     Capability("strict_tools", "strict tools", lambda p: any(tool.strict for tool in p.tools),
                SettingProbe({"tools": [_STRICT_TOOL]}, builds_on=_TOOLS)),
     Capability("single_call", "a ban on parallel calls", lambda p: p.parallel_calls is False,

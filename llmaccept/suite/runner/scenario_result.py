@@ -106,7 +106,8 @@ def is_built_in(step: behave_types.Step) -> bool:
 
 def _count(result: Result, talk: Conversation) -> None:
     usages = [analysis.reply.usage for analysis in talk.log.analyses if analysis.reply.usage and analysis.reply.choices]
-    result.requests, result.waits = len(talk.log.analyses) + len(talk.log.waited_out), len(talk.log.waited_out)
+    result.waits = len(talk.log.waited_out)
+    result.requests = len(talk.log.analyses) + result.waits + talk.log.reworded
     result.tokens = sum(usage.total for usage in usages)
     result.capabilities, result.latency = sorted(talk.log.capabilities), talk.log.latency
     result.exercised = dict(sorted(_exercised(talk)))  # True sorts last, and so stays

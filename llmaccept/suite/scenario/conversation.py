@@ -82,6 +82,10 @@ class Conversation:
         marks = [filler.new_mark() for _ in range(times)]
         filled = [[*after, *(fill_turn(turn, mark) for turn in turns)] for mark in marks]
         analyses = self.send_requests([self.next.generation(each, **settings) for each in filled], profile)
+        while self.server.adapt_to(analyses[0]):
+            self.log.analyses, self.history.latest = self.log.analyses[:-times], self.history.previous
+            self.log.reworded += times
+            analyses = self.send_requests([self.next.generation(each, **settings) for each in filled], profile)
         self.history.latest.turns, self.history.latest.marks = filled[0], dict(zip(analyses, marks, strict=True))
         return analyses
 

@@ -13,6 +13,7 @@ class ScenarioLog:
 
     analyses: list[Analysis] = field(default_factory=list)
     waited_out: list[Analysis] = field(default_factory=list)  # refusals with Retry-After
+    reworded: int = 0  # requests that went again, in the wording that their refusal demanded
     capabilities: set[str] = field(default_factory=set)
     latency: dict[str, Stat] = field(default_factory=dict)
     pictures: dict[str, str] = field(default_factory=dict)

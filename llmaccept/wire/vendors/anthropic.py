@@ -62,9 +62,9 @@ class AnthropicErrors(ErrorFormat):
             )
 
 
-def _encode_model(name: str, _context_size: int) -> Json:
-    created = "2023-11-14T22:13:20Z"
-    return {"id": name, "type": "model", "display_name": name, "created_at": created, "lifecycle": "active"}
+def _encode_model(name: str, context_size: int) -> Json:
+    facts = {"created_at": "2023-11-14T22:13:20Z", "lifecycle": "active", "max_input_tokens": context_size}
+    return {"id": name, "type": "model", "display_name": name, **facts}
 
 
 def _decode_models(body: Json, single: bool, findings: Findings) -> list[str]:
@@ -76,5 +76,9 @@ def _encode_models(data: list[Json]) -> Json:
     return {"data": data, "has_more": False, "first_id": data[0]["id"], "last_id": data[-1]["id"]}
 
 
+def _next_page(page: Json) -> dict[str, str]:
+    return {"after_id": str(page["last_id"])} if page.get("has_more") and page.get("last_id") else {}
+
+
 ERRORS = AnthropicErrors()
-MODELS = ModelList(_encode_model, _encode_models, _decode_models)
+MODELS = ModelList(_encode_model, _encode_models, _decode_models, _next_page)

@@ -149,9 +149,13 @@ def _encode_model(name: str, context_size: int) -> Json:
     return {"name": f"models/{name}", "displayName": name, "inputTokenLimit": context_size}
 
 
+def _next_page(page: Json) -> dict[str, str]:
+    return {"pageToken": str(page["nextPageToken"])} if page.get("nextPageToken") else {}
+
+
 ERRORS = GoogleErrors()
 KEYS = KeyStyle("x-goog-api-key", query="key", status_if_missing=403, status_if_wrong=400)
-MODELS = ModelList(_encode_model, lambda models: {"models": models}, _decode_models)
+MODELS = ModelList(_encode_model, lambda models: {"models": models}, _decode_models, _next_page)
 EMBEDDINGS = Embeddings(
     _encode_embeddings_request, _decode_embeddings_request, _encode_embeddings_reply, _decode_embeddings_reply
 )

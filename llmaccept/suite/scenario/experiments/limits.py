@@ -79,7 +79,7 @@ def check_stopped(talk: Conversation) -> None:
 
 
 def doubt_if_turned_away(talk: Conversation, analysis: Analysis) -> None:
-    if analysis.status in (401, 408, 429, 503):
+    if analysis.status in (401, 408, 429, 503, 529):
         talk.doubt(f"the server did not look at the request ({analysis.refusal})")
 
 

@@ -3,10 +3,12 @@
 import re
 
 from llmaccept.wire.api import PLAIN_FIELDS, Api
+from llmaccept.wire.api_parts import Adaptation
 from llmaccept.wire.apis.chat.decode_reply import ChatDecoder
 from llmaccept.wire.apis.chat.encode_reply import encode_reply, encode_stream
 from llmaccept.wire.apis.chat.request import decode_prompt, encode_prompt
 from llmaccept.wire.capabilities import opt_in
+from llmaccept.wire.fields import renamed
 from llmaccept.wire.shape import json_text
 from llmaccept.wire.vendors import openai
 
@@ -17,12 +19,18 @@ API = Api(
     base="/v1",
     routes={"generate": "/chat/completions", "embed": "/embeddings"},
     capabilities=opt_in(
-        "system_prompt history temperature seed stop choices logprobs reasoning steady_reasoning",
-        "tools strict_tools single_call images json_mode json_schema embeddings model_list health cors key",
+        "system_prompt history temperature seed stop choices logprobs reasoning steady_reasoning tools forced_tools",
+        "strict_tools single_call images json_mode json_schema embeddings model_list health cors key",
     ),
     prompt_field="messages",
     fields=PLAIN_FIELDS,
     newer_fields={"max_tokens": "max_completion_tokens"},
+    adaptations=(
+        Adaptation("max_completion_tokens", lambda body: renamed(body, "max_tokens", "max_completion_tokens")),
+        Adaptation(
+            "tools.*reasoning_effort", lambda body: body | {"reasoning_effort": "none"} if "tools" in body else body
+        ),
+    ),
     stream_fields=("stream_options",),
     owns_body=lambda body: "max_tokens" not in body or _OWN_FIELDS.search(json_text(body)) is not None,
     token_id_fields={

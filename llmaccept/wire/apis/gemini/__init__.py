@@ -30,7 +30,7 @@ API = Api(
     },
     capabilities=opt_in(
         "system_prompt history temperature seed stop choices logprobs reasoning steady_reasoning",
-        "tools images json_mode json_schema token_counting embeddings model_list health cors key",
+        "tools forced_tools images json_mode json_schema token_counting embeddings model_list health cors key",
     ),
     claims=_claims,
     keys=google.KEYS,

@@ -23,7 +23,7 @@ API = Api(
     stream_fields=("stream_options",),
     capabilities=opt_in(
         "system_prompt history temperature logprobs reasoning steady_reasoning tools strict_tools single_call",
-        "images json_mode json_schema stored_responses chained_responses token_counting health cors key",
+        "forced_tools images json_mode json_schema stored_responses chained_responses token_counting health cors key",
     ),
     prompt_field="input",
     min_tokens=MIN_TOKENS,
