@@ -30,6 +30,7 @@ class Api:
     name: str
     capabilities: frozenset[str]
     templated: bool = True  # whether the server puts the prompt into a chat template
+    wraps: str = ""  # the API whose requests it carries in its prompt field
     probed: bool = True  # whether to look for it on a server that does not declare its APIs
 
     # Routes.

@@ -59,6 +59,7 @@ API = Api(
     },
     capabilities=GEMINI.capabilities - {"embeddings", "model_list"},
     prompt_field="request",
+    wraps=GEMINI.name,
     probed=False,
     fields={"model": "model", **{name: f"request.{path}" for name, path in GEMINI.fields.items()}},
     encode_prompt=_encode_prompt,
