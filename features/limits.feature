@@ -32,8 +32,19 @@ Feature: Limits
     When I ask "Write a story of at least 200 words."
     Then the reply uses at least 1 output token
 
+  @streamed
   Scenario: A prompt that is too long is refused
     If it is cut without a word, the model answers without having seen its instructions.
     Given the token limit is 16
     When I ask more than the context holds
     Then the server answers with an error
+    And the error should say that the prompt is too long
+
+  @should @streamed
+  Scenario: A prefix cache is reported sanely
+    Agents decide by these counts when to compact, and teams are billed by them.
+    Given the token limit is 16
+    And the context holds 1500 tokens
+    When I ask "{mark} {1300 words} Say OK."
+    And I ask again
+    Then the cached tokens add up

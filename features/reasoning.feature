@@ -32,3 +32,15 @@ Feature: Reasoning
     And the model chooses to reason
     And the tool returns "Sunny."
     Then the request succeeds
+
+  @should @streamed @chat @responses @messages
+  Scenario: Reasoning before a tool call reaches the model again
+    If it is dropped, the model loses its plan at every call.
+    Given the model may call the tool "get_weather" with:
+      | parameter | type   |
+      | city      | string |
+    When I ask "Call get_weather for Paris."
+    And the model chooses to call a tool
+    And the model chooses to reason
+    And the tool returns "Sunny."
+    Then the reasoning that was sent back reaches the model

@@ -60,3 +60,20 @@ Feature: Streaming
     And the token limit is 64
     When I ask "Use no tool. Write a story of at least 600 words."
     Then the tokens arrive as they are generated
+
+  Scenario: Tokens arrive as they are generated when gzip is accepted
+    Every SDK accepts it, and a proxy that compresses may wait for a full block.
+    Given my requests have "gzip accepted"
+    And the token limit is 64
+    When I ask "Write a story of at least 600 words."
+    Then the tokens arrive as they are generated
+
+  @should
+  Scenario: Tokens arrive as they are generated under a schema
+    Apps show the object while it is being written.
+    Given the answer must be JSON with:
+      | field | type   |
+      | story | string |
+    And the token limit is 64
+    When I ask "Write a story of at least 600 words."
+    Then the tokens arrive as they are generated

@@ -2,7 +2,17 @@
 
 from llmaccept.api import Conversation, Inconclusive, expect, step
 from llmaccept.suite.scenario.definitions import setting
-from llmaccept.suite.scenario.experiments import characters, crowds, flow, leaving, limits, modes, sampling, topics
+from llmaccept.suite.scenario.experiments import (
+    characters,
+    crowds,
+    effects,
+    flow,
+    leaving,
+    limits,
+    modes,
+    sampling,
+    topics,
+)
 
 
 @step("the input token count grows by at least {count}")
@@ -51,6 +61,36 @@ def context_holds(talk: Conversation, count: int) -> None:
 def beyond_context(talk: Conversation) -> None:
     """When I ask more than the context holds"""
     limits.ask_beyond_context(talk)
+
+
+@step("the error should say that the prompt is too long")
+def says_too_long(talk: Conversation) -> None:
+    """Then the error should say that the prompt is too long
+    # A warning, unless it has the words that this API's clients look for.
+    """
+    limits.warn_unless_too_long(talk)
+
+
+@step("the call's arguments arrive unchanged")
+def arguments_unchanged(talk: Conversation) -> None:
+    """Then the call's arguments arrive unchanged
+    # For parameters whose enum has one value. It fails if that comes as another type, escaped or trimmed.
+    """
+    effects.check_arguments_unchanged(talk)
+
+
+@step("the reasoning that was sent back reaches the model")
+def reasoning_arrives(talk: Conversation) -> None:
+    """Then the reasoning that was sent back reaches the model"""
+    effects.check_reasoning_arrives(talk)
+
+
+@step("the cached tokens add up")
+def cache_adds_up(talk: Conversation) -> None:
+    """Then the cached tokens add up
+    # After a new prompt, and "I ask again". Both must count the same input.
+    """
+    effects.check_cache_counts(talk)
 
 
 @step("the reply says that the token limit cut it")

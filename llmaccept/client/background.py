@@ -32,6 +32,15 @@ class BackgroundClient:
         finally:
             future.cancel()  # for Ctrl-C
 
+    def run_on_one_connection(self, work: Callable[[Transport], Coroutine[Any, Any, T]]) -> T:
+        """For requests that go one after another. The server may still close the connection between them."""
+
+        async def with_reuse(_shared: Transport) -> T:
+            async with TimedTransport(self._transport.endpoint, reuse=True) as transport:
+                return await work(transport)
+
+        return self.run(with_reuse)
+
     def close(self) -> None:
         self.run(lambda _: self._transport.close())
         self._loop.call_soon_threadsafe(self._loop.stop)

@@ -66,7 +66,7 @@ class _Call:
             request.method,
             endpoint.address(request.path),
             headers=HEADERS | request.headers,
-            data=request.encoded_body(),
+            data=request.sent_body(),
             timeout=min(self._limits.idle_timeout, self._limits.timeout),
             proxies={"all": endpoint.proxy} if endpoint.proxy else None,
             verify=endpoint.ca_file or ssl.get_default_verify_paths().cafile or True,

@@ -77,7 +77,7 @@ class TimedTransport(Transport):
         await self._session.close()
 
     async def send(self, request: Request, options: SendOptions = DEFAULT_OPTIONS) -> Exchange:
-        body, offset = request.encoded_body(), wall_offset()
+        body, offset = request.sent_body(), wall_offset()
         address, response = self.endpoint.address(request.path), Response()
         deadline = asyncio.timeout(None)
         recording = Recording(options.limits or self.endpoint.limits, options, deadline, self._stall_monitor)

@@ -23,6 +23,7 @@ class SendOptions:
     listener: Listener | None = None
     leave_after: float | None = None  # seconds
     limits: Limits | None = None  # in place of the endpoint's
+    keep_alive: bool = False  # the requests of one step share a connection
     queued: int = 0  # the nanoseconds that the server has made it wait already, which count in its times
 
 

@@ -21,9 +21,11 @@ def curl(server: Server, request: Request, masked: Request, exchange_file: str) 
             parts.append(f"-H {_word(server, f'{name}: {value}')}")
     if (body := masked.encoded_body()) is None:
         return " \\\n  ".join(parts)
-    if len(body) > _LONGEST_BODY:
-        return f"jq -rc .request.body {exchange_file} | " + " \\\n  ".join([*parts, "--data-binary @-"])
-    return " \\\n  ".join([*parts, f"--data-raw {shlex.quote(printable(body.decode(errors='replace')))}"])
+    text = shlex.quote(printable(body.decode(errors="replace")))
+    if len(body) <= _LONGEST_BODY and not request.compression:
+        return " \\\n  ".join([*parts, f"--data-raw {text}"])
+    source = f"jq -rc .request.body {exchange_file}" if len(body) > _LONGEST_BODY else f"printf %s {text}"
+    return " | ".join(filter(None, [source, request.compression, " \\\n  ".join([*parts, "--data-binary @-"])]))
 
 
 def _word(server: Server, text: str) -> str:

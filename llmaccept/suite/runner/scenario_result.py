@@ -117,7 +117,8 @@ def _count(result: Result, talk: Conversation) -> None:
 def _exercised(talk: Conversation) -> Iterator[tuple[str, bool]]:
     for analysis in talk.log.analyses:
         if analysis.prompt.stream == talk.prompt.stream and analysis.action == "generate":
-            meant_to_work = analysis not in talk.log.expected_errors and analysis not in talk.log.expected_cuts
+            excused = (talk.log.expected_errors, talk.log.expected_cuts, talk.log.with_trait)
+            meant_to_work = not any(analysis in each for each in excused)
             yield from ((name, worked) for name, worked in exercises(analysis) if worked or meant_to_work)
 
 
@@ -127,7 +128,11 @@ def _findings(talk: Conversation, step_level: Level) -> dict[tuple[str, str], Sh
     for analysis in (*talk.log.analyses, *talk.log.waited_out):
         waited = analysis in waited_out
         for finding in _findings_of(analysis, waited, waited or analysis in talk.log.expected_errors, step_level):
+            if analysis in talk.log.with_trait and step_level == "should" and finding.level == "must":
+                finding.level, finding.step = "should", "the request"
             shown.setdefault((finding.rule, finding.field), (finding, analysis))
+    for step, each in talk.log.warnings:
+        shown[each.rule, each.field] = ScenarioFinding("should", str(each), each.rule, each.field, step), each.analysis
     return shown
 
 

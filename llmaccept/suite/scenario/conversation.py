@@ -91,7 +91,7 @@ class Conversation:
 
     def send_requests(self, requests: list[Request], profile: LoadProfile | None = None) -> list[Analysis]:
         """Their analyses become the latest."""
-        self.history.add(Batch(self.send_aside(requests, profile), profile or LoadProfile()))
+        self.history.add(Batch(self.send_aside(requests, profile, self.next.options), profile or LoadProfile()))
         self.focus = self.latest[0]
         return self.latest
 
@@ -119,6 +119,11 @@ class Conversation:
     def doubt(self, reason: str) -> None:
         """This step passed, but proved nothing. The scenario goes on, and is inconclusive unless it fails."""
         self.log.doubts.append((self.log.step, reason))
+
+    def warn(self, mismatch: Mismatch) -> None:
+        """This step found a lesser fault than its scenario is about. The scenario goes on, and ends as a warning."""
+        mismatch.analysis = self.focus
+        self.log.warnings.append((self.log.step, mismatch))
 
     def usable(self, analysis: Analysis) -> Analysis:
         """Ends the step unless the request was answered, and the reply is readable."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from llmaccept.suite.scenario.outcomes import Stop
+from llmaccept.suite.scenario.outcomes import Mismatch, Stop
 from llmaccept.verdict.results import Stat
 from llmaccept.wire.analyze import Analysis
 
@@ -22,6 +22,8 @@ class ScenarioLog:
     doubts: list[tuple[str, str]] = field(default_factory=list)  # a step, and why it proved nothing
     stopped: Stop | None = None
     expected_errors: set[Analysis] = field(default_factory=set)
+    with_trait: set[Analysis] = field(default_factory=set)  # no finding in these weighs more than their scenario
+    warnings: list[tuple[str, Mismatch]] = field(default_factory=list)  # a step, and the should that it found unmet
     expected_cuts: set[Analysis] = field(default_factory=set)  # such as under a limit with no room for reasoning
 
     def first_tries(self, analyses: list[Analysis]) -> list[Analysis]:

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import field
 from msgspec.structs import asdict
 
+from llmaccept.client.transport import DEFAULT_OPTIONS
 from llmaccept.suite.scenario.log import ScenarioLog
 from llmaccept.suite.scenario.outcomes import Missing, NotApplicable
 from llmaccept.suite.scenario.placeholders import fill_turn
@@ -45,6 +46,7 @@ class NextRequest:
         self.key_header: str | None = None
         self.base_path: str | None = None
         self.edits: list[Callable[[Request], Request]] = []
+        self.options = DEFAULT_OPTIONS
         self.waits = True  # as Retry-After asks
         self._required = required
         self._log = log

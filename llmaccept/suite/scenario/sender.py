@@ -45,7 +45,7 @@ class Sender:
 
             await drive(send, requests, profile, take, self._server.tokenizer)
 
-        self._client.run(work)
+        (self._client.run_on_one_connection if options.keep_alive else self._client.run)(work)
         return [analyses[id(request)] for request in requests]
 
     async def _send(

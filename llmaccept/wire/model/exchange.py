@@ -1,12 +1,21 @@
 """An exchange: one request, the bytes that answered it, when they came, and how it ended."""
 
 import base64
+import gzip
+import sys
+from collections.abc import Callable
 from typing import Any, Literal
 from urllib.parse import parse_qs
 
 import msgspec
 from msgspec import UNSET, Struct
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {"gzip": gzip.compress, "zstd": zstd.compress}
 FORMAT = 1
 Json = dict[str, Any]
 Clock = Literal["kernel", "arrival"]
@@ -32,6 +41,16 @@ class Request(Struct):
         if self.body is None or isinstance(self.body, bytes):
             return self.body
         return self.body.encode() if isinstance(self.body, str) else msgspec.json.encode(self.body)
+
+    @property
+    def compression(self) -> str:
+        """A JSON body is compressed as its header says, but only when it is sent."""
+        name = (self.header("content-encoding") or "").lower()
+        return name if name in _COMPRESSORS and isinstance(self.body, dict) else ""
+
+    def sent_body(self) -> bytes | None:
+        body = self.encoded_body()
+        return _COMPRESSORS[self.compression](body) if body and self.compression else body
 
 
 class Response(Struct):

@@ -78,8 +78,12 @@ def check_stopped(talk: Conversation) -> None:
         raise Mismatch('the reason "stop_sequence"', "a natural end", rules.MESSAGES_STOP_REASON, "stop_sequence")
 
 
+def turned_away(analysis: Analysis) -> bool:
+    return analysis.status in (401, 408, 429, 503, 529)
+
+
 def doubt_if_turned_away(talk: Conversation, analysis: Analysis) -> None:
-    if analysis.status in (401, 408, 429, 503, 529):
+    if turned_away(analysis):
         talk.doubt(f"the server did not look at the request ({analysis.refusal})")
 
 
@@ -101,6 +105,15 @@ def ask_beyond_context(talk: Conversation) -> None:
     doubt_if_turned_away(talk, analysis)
     if analysis.reply.usage and analysis.reply.usage.input > size:
         raise Inconclusive(f"the server took {analysis.reply.usage.input:,} tokens, so its context is above {size:,}")
+
+
+def warn_unless_too_long(talk: Conversation) -> None:
+    for analysis in talk.responses():
+        body, errors = analysis.exchange.response.body.decode(errors="replace"), talk.api.errors
+        # 413 is about bytes, and comes from a proxy that has counted no tokens.
+        if not turned_away(analysis) and analysis.status != 413 and not re.search(errors.too_long_signs, body, re.I):
+            words = quote(errors.too_long.format(size="N", limit="M"), 100)
+            talk.warn(Mismatch(f"words like {words}", analysis.refusal or "an answer", rules.ERROR_TOO_LONG, "message"))
 
 
 def input_growth(talk: Conversation) -> int:

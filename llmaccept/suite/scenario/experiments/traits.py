@@ -1,0 +1,124 @@
+"""Whether a request that has one trait is served, and whether that trait takes effect."""
+
+from functools import partial
+from time import monotonic
+
+from llmaccept import filler
+from llmaccept.client.transport import DEFAULT_OPTIONS, Leave, Listener, SendOptions
+from llmaccept.profiles.requests import plain_prompt, prompt_with, request_with
+from llmaccept.profiles.trait import Form, Trait
+from llmaccept.suite.scenario.conversation import Conversation
+from llmaccept.suite.scenario.experiments.limits import input_growth, need_context, turned_away
+from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, NotApplicable
+from llmaccept.wire import rules
+from llmaccept.wire.analyze import Analysis
+from llmaccept.wire.model.exchange import Response
+
+_WORDS, _LEAST_GROWTH = 40, 30
+_ENOUGH_BYTES, _ENOUGH_SECONDS = 12_000, 3.0
+
+
+def add_trait(talk: Conversation, trait: Trait) -> None:
+    """For every later request of the scenario."""
+    form = _form(talk, trait)
+    for name, value in prompt_with(form, "")[1].items():
+        setattr(talk.prompt, name, value)
+    talk.next.edits.append(partial(request_with, form, talk.api))
+
+
+def check_served(talk: Conversation, trait: Trait) -> None:
+    form = _form(talk, trait)
+    if not _is_answered(talk, trait, form):
+        return
+    if form.continued_by:
+        least, more = 1, "the earlier turns"
+        answered = _is_answered(talk, trait, form, reply_id=talk.reply.id)
+    elif form.has_words:
+        least, more = _LEAST_GROWTH, f"{_WORDS} more words there"
+        answered = _is_answered(talk, trait, form, words=filler.words(_WORDS))
+    else:
+        return
+    if answered and (growth := input_growth(talk)) < least:
+        raise Mismatch(f"more input tokens for {more}", f"{growth:+}", rules.TRAIT_DROPPED, trait.name)
+
+
+def _form(talk: Conversation, trait: Trait) -> Form:
+    if (form := trait.form_on(talk.api)) is None:
+        raise NotApplicable(f"the {talk.api.name} API does not have {trait.name}")
+    talk.next.need(*form.needs)
+    need_context(talk, form.context)
+    return form
+
+
+def _is_answered(talk: Conversation, trait: Trait, form: Form, words: str = "", reply_id: str = "") -> bool:
+    """False if it is refused, and may be. Any other failure ends the step."""
+    for analysis in _send(talk, form, words, reply_id):
+        talk.focus = analysis
+        if (failure := _failure(analysis)) is None:
+            talk.usable(analysis)
+            continue
+        if turned_away(analysis) or analysis.exchange.ending in ("exhausted", "unreachable"):
+            talk.usable(analysis)
+        talk.expect_error(analysis)
+        if form.may_refuse and 400 <= analysis.status < 500:
+            _control(talk, form)
+            return False
+        if _failure(_control(talk, form)):
+            raise Inconclusive("the model says nothing, even without this trait")
+        talk.focus = analysis
+        if not analysis.unanswered and not _lost_tokens(analysis):
+            raise Inconclusive("the model ended without a word")
+        raise Mismatch("an answer, as without it", failure, rules.TRAIT_REFUSED, trait.name)
+    return True
+
+
+def _send(talk: Conversation, form: Form, words: str, reply_id: str) -> list[Analysis]:
+    turns, settings = prompt_with(form, words)
+    if form.limit:
+        settings["stream"] = True  # or it could not be left early
+    talk.next.options = SendOptions(_leaving_early() if form.limit else None, keep_alive=form.connection_uses > 1)
+    talk.next.edits.append(partial(request_with, form, talk.api, words=words, reply_id=reply_id))
+    try:
+        analyses = talk.send(turns, form.connection_uses, **settings)
+    finally:
+        talk.next.edits.pop()
+        talk.next.options = DEFAULT_OPTIONS
+    talk.log.with_trait.update(analyses)
+    return analyses
+
+
+def _control(talk: Conversation, form: Form) -> Analysis:
+    """If this is refused too, that ends the step, and the trait is not blamed."""
+    turns, settings = plain_prompt(form.base)
+    (control,) = talk.send_aside([talk.next.generation(turns, **settings)])
+    talk.log.with_trait.add(control)
+    return talk.usable(control)
+
+
+def _failure(analysis: Analysis) -> str | None:
+    """What came, if it was no answer. A reply in a wrong shape is left to the rules."""
+    if analysis.refusal or analysis.exchange.ending not in ("complete", "left"):
+        return analysis.refusal or analysis.exchange.error
+    reply, choice = analysis.reply, analysis.reply.first
+    answered = choice.text.strip() or choice.calls or choice.provider_calls or choice.refusal or reply.reasoned
+    return None if answered or analysis.unreadable else "an empty reply"
+
+
+def _lost_tokens(analysis: Analysis) -> bool:
+    """Whether more was generated than an end token and a line break, and was not cut by the limit."""
+    usage = analysis.reply.usage
+    return usage is not None and usage.output > 2 and analysis.reply.first.finish != "length"
+
+
+def _leaving_early() -> Listener:
+    """So that a model that never ends its answer costs little."""
+    size, first = 0, 0.0
+
+    def listen(response: Response, data: bytes) -> None:
+        nonlocal size, first
+        if data and response.status == 200:
+            size, first = size + len(data), first or monotonic()
+            if size > _ENOUGH_BYTES or (size > _ENOUGH_BYTES / 4 and monotonic() - first > _ENOUGH_SECONDS):
+                raise Leave
+
+    return listen
