@@ -45,3 +45,9 @@ def counted(count: int, noun: str) -> str:
 
 def rounded(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
+
+
+def token_count(text: str) -> int:
+    if not (count := number(text)).is_integer() or not 1 <= count <= 10**15:
+        raise ValueError(f'"{text}" is not a whole number of tokens above 0.')
+    return int(count)

@@ -78,7 +78,7 @@ def _add_origin(talk: Conversation) -> None:
     talk.next.edits.append(lambda r: replace(r, headers=r.headers | page_headers(talk.server, talk.api)))
 
 
-@step("a browser sends its preflight request")
+@step("a browser sends its preflight request", sends=1)
 def send_preflight(talk: Conversation) -> None:
     """When a browser sends its preflight request"""
     talk.next.need("cors")
@@ -96,7 +96,7 @@ def let_through(talk: Conversation) -> None:
         expect(allowed, "an Access-Control-Allow-Origin header", quote(allowed))
 
 
-@step("an OAI compatible responses request with {error} api error")
+@step("an OAI compatible responses request with {error} api error", sends=1)
 def oai_responses_request(talk: Conversation, error: Literal["raised", "no"]) -> None:
     """When an OAI compatible responses request with no api error
     When an OAI compatible responses request with raised api error

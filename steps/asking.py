@@ -4,7 +4,7 @@ from llmaccept.api import Conversation, Duration, Turn, step
 from llmaccept.load.profile import DEFAULT_IN_FLIGHT, LoadProfile
 
 
-@step("I ask {text}")
+@step("I ask {text}", sends=1)
 def ask(talk: Conversation, text: str) -> None:
     """When I ask "What is the capital of France?"
     # Each question starts anew. {200 words} stands for that many, and {mark} for a word unique to the request.
@@ -12,13 +12,13 @@ def ask(talk: Conversation, text: str) -> None:
     talk.ask(text)
 
 
-@step("I ask {text} {times} times")
+@step("I ask {text} {times} times", sends=lambda values: values["times"])
 def ask_times(talk: Conversation, text: str, times: int) -> None:
     """When I ask "Pick a number" 5 times"""
     talk.ask(text, times)
 
 
-@step("I ask again")
+@step("I ask again", sends=1)
 def ask_again(talk: Conversation) -> None:
     """When I ask again
     # The same messages, with the settings as they are now.
@@ -27,19 +27,22 @@ def ask_again(talk: Conversation) -> None:
     talk.send([], after=talk.history.turns)
 
 
-@step("I follow up with {text}")
+@step("I follow up with {text}", sends=1)
 def follow_up(talk: Conversation, text: str) -> None:
     '''When I follow up with "And of Spain?"'''
     talk.follow_up(text)
 
 
-@step("I follow up by response id with {text}")
+@step("I follow up by response id with {text}", sends=1)
 def follow_up_by_id(talk: Conversation, text: str) -> None:
     '''When I follow up by response id with "And of Spain?"'''
     talk.send([Turn("user", text)], previous_id=talk.reply.id)
 
 
-@step("{users} user[s] ask[s] {text} (at once|{times} time[s] each)")
+@step(
+    "{users} user[s] ask[s] {text} (at once|{times} time[s] each)",
+    sends=lambda values: values["users"] * values.get("times", 1),
+)
 def users_ask(talk: Conversation, users: int, text: str, times: int = 1) -> None:
     """When 10 users ask "Tell me a story" at once
     When 4 users ask "Tell me a story" 5 times each
@@ -47,7 +50,10 @@ def users_ask(talk: Conversation, users: int, text: str, times: int = 1) -> None
     talk.ask(text, users * times, LoadProfile(users))
 
 
-@step("I ask {text} {rate} time[s] (a|per) second for {duration}")
+@step(
+    "I ask {text} {rate} time[s] (a|per) second for {duration}",
+    sends=lambda values: values["rate"] * values["duration"] / 1000,
+)
 def ask_at_rate(talk: Conversation, text: str, rate: float, duration: Duration) -> None:
     """When I ask "Tell me a story" 20 times a second for 500 ms"""
     talk.ask(text, round(rate * duration / 1000), LoadProfile(DEFAULT_IN_FLIGHT, rate))

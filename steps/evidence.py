@@ -32,7 +32,7 @@ def comes_through(talk: Conversation) -> None:
     limits.check_answer_comes_through(talk)
 
 
-@step("the answers follow their questions")
+@step("the answers follow their questions", sends=3)
 def follows_questions(talk: Conversation) -> None:
     """Then the answers follow their questions
     # Asks about up to six things. Two answers must name the thing that was asked about, and none of the others.
@@ -57,7 +57,7 @@ def context_holds(talk: Conversation, count: int) -> None:
     limits.need_context(talk, count)
 
 
-@step("I ask more than the context holds")
+@step("I ask more than the context holds", sends=1)
 def beyond_context(talk: Conversation) -> None:
     """When I ask more than the context holds"""
     limits.ask_beyond_context(talk)
@@ -79,7 +79,7 @@ def arguments_unchanged(talk: Conversation) -> None:
     effects.check_arguments_unchanged(talk)
 
 
-@step("the reasoning that was sent back reaches the model")
+@step("the reasoning that was sent back reaches the model", sends=1)
 def reasoning_arrives(talk: Conversation) -> None:
     """Then the reasoning that was sent back reaches the model"""
     effects.check_reasoning_arrives(talk)
@@ -99,7 +99,7 @@ def cut_reported(talk: Conversation) -> None:
     limits.check_cut_reported(talk)
 
 
-@step("I ask again with a stop sequence taken from the answer")
+@step("I ask again with a stop sequence taken from the answer", sends=1)
 def own_stop(talk: Conversation) -> None:
     """When I ask again with a stop sequence taken from the answer"""
     limits.ask_with_own_stop(talk)
@@ -111,7 +111,7 @@ def stopped(talk: Conversation) -> None:
     limits.check_stopped(talk)
 
 
-@step("the reply is the same streamed and not")
+@step("the reply is the same streamed and not", sends=1)
 def same_both_ways(talk: Conversation) -> None:
     """Then the reply is the same streamed and not
     # Text, reasoning, calls, finish reason and usage. Inconclusive if the server does not repeat itself.
@@ -119,7 +119,7 @@ def same_both_ways(talk: Conversation) -> None:
     modes.compare_modes(talk)
 
 
-@step("asking again gives the same answer")
+@step("asking again gives the same answer", sends=1)
 def repeats(talk: Conversation) -> None:
     """Then asking again gives the same answer
     # Within five tries.
@@ -127,7 +127,7 @@ def repeats(talk: Conversation) -> None:
     sampling.check_repeats(talk)
 
 
-@step("asking again gives another answer")
+@step("asking again gives another answer", sends=1)
 def varies(talk: Conversation) -> None:
     """Then asking again gives another answer
     # Within five tries, each with the next seed if there is one.
@@ -159,7 +159,7 @@ def ends_promptly(talk: Conversation) -> None:
     flow.check_ends_promptly(talk)
 
 
-@step("the tokens arrive as they are generated", alone=True)
+@step("the tokens arrive as they are generated", alone=True, sends=3)
 def flows(talk: Conversation) -> None:
     """Then the tokens arrive as they are generated"""
     flow.check_flows(talk)
@@ -171,7 +171,11 @@ def never_silent(talk: Conversation) -> None:
     flow.check_never_silent(talk)
 
 
-@step("the next request is served at once after {clients} client[s] leave[s] in mid-answer", alone=True)
+@step(
+    "the next request is served at once after {clients} client[s] leave[s] in mid-answer",
+    alone=True,
+    sends=lambda values: 3 + values["clients"],
+)
 def served_after_leaving(talk: Conversation, clients: int) -> None:
     """Then the next request is served at once after 4 clients leave in mid-answer"""
     leaving.check_served_after_leaving(talk, clients)

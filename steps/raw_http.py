@@ -109,7 +109,7 @@ def base_path(talk: Conversation, base: str) -> None:
     talk.next.base_path = base
 
 
-@step("I send (a|an) {method} request to {path}")
+@step("I send (a|an) {method} request to {path}", sends=1)
 def send_raw(talk: Conversation, method: Method, path: str) -> None:
     """When I send a GET request to "/health"
     # With the key. Tag the scenario @once, unless it is meant for each API.
@@ -117,7 +117,7 @@ def send_raw(talk: Conversation, method: Method, path: str) -> None:
     talk.send_requests([talk.next.addressed(Request(method, "/" + path.lstrip("/")))])
 
 
-@step("I send (a|an) {method} request to {path} with [the ]body {body}")
+@step("I send (a|an) {method} request to {path} with [the ]body {body}", sends=1)
 def send_raw_body(talk: Conversation, method: Method, path: str, body: str) -> None:
     """When I send a POST request to "/v1/embeddings" with the body '{"model": "{model}", "input": "Hi"}'
     # {model} stands for the target's model.
@@ -126,7 +126,7 @@ def send_raw_body(talk: Conversation, method: Method, path: str, body: str) -> N
     talk.send_requests([talk.next.addressed(Request(method, "/" + path.lstrip("/"), body=parse_object(body) or body))])
 
 
-@step("I replay {path}[ {times} times[[,] {at_once} at once]]")
+@step("I replay {path}[ {times} times[[,] {at_once} at once]]", sends=lambda values: values.get("times", 1))
 def replay(talk: Conversation, path: Path, times: int = 1, at_once: int = 1) -> None:
     """When I replay "incident.json" 8 times, 4 at once
     # A request body or a saved exchange, beside the feature. It goes to the target's model, on the APIs that it fits.

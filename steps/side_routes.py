@@ -17,7 +17,7 @@ from llmaccept.wire.model.exchange import Request
 _TEXTS, _STORED = "the texts to embed", "the id of the stored response"
 
 
-@step("I list the models")
+@step("I list the models", sends=1)
 def list_models(talk: Conversation) -> None:
     """When I list the models"""
     talk.next.need("model_list")
@@ -26,7 +26,7 @@ def list_models(talk: Conversation) -> None:
     talk.focus = pages[0]
 
 
-@step("I look up the model")
+@step("I look up the model", sends=1)
 def look_up_model(talk: Conversation) -> None:
     """When I look up the model"""
     talk.next.need("model_list")
@@ -53,7 +53,7 @@ def _embed(talk: Conversation, texts: list[str], as_base64: bool = False) -> Non
         )
 
 
-@step("I ask for [{encoding} ]embeddings of", columns=("text",))
+@step("I ask for [{encoding} ]embeddings of", columns=("text",), sends=1)
 def embed(talk: Conversation, rows: Table, encoding: Literal["base64"] | None = None) -> None:
     """When I ask for embeddings of:
     | text |
@@ -77,7 +77,7 @@ def vectors_match(talk: Conversation) -> None:
         expect(distances[position] < min(others, default=math.inf), f"its own vector for {quote(text)}", "another's")
 
 
-@step("I count the tokens of {text}")
+@step("I count the tokens of {text}", sends=1)
 def count_tokens(talk: Conversation, text: str) -> None:
     '''When I count the tokens of "Hello there"'''
     talk.next.need("token_counting")
@@ -105,7 +105,7 @@ def counts_near(talk: Conversation, percent: float) -> None:
     expect(max(counts) - min(counts) <= max(counts) * percent / 100, f"about {counts[0]} tokens", str(counts[1]))
 
 
-@step("I fetch the stored response")
+@step("I fetch the stored response", sends=1)
 def fetch_stored(talk: Conversation) -> None:
     """When I fetch the stored response"""
     talk.next.need("stored_responses")

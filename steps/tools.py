@@ -149,7 +149,7 @@ def speaks_before_call(talk: Conversation) -> None:
         raise Inconclusive("the model said nothing before its call")
 
 
-@step("without that setting, the model makes {count} call[s]")
+@step("without that setting, the model makes {count} call[s]", sends=1)
 def calls_when_free(talk: Conversation, count: int) -> None:
     """Then without that setting, the model makes 2 calls
     # The control for a ban on calls, or on parallel ones. Inconclusive if the model would not have made them anyway.
@@ -158,7 +158,7 @@ def calls_when_free(talk: Conversation, count: int) -> None:
         raise Inconclusive(f"the model does not make {counted(count, 'call')} even when it may")
 
 
-@step("(the|each) tool returns {text}")
+@step("(the|each) tool returns {text}", sends=1)
 def tool_returns(talk: Conversation, text: str) -> None:
     """When the tool returns "Sunny, 21 degrees"
     # Answers each call of the latest reply.
@@ -169,7 +169,7 @@ def tool_returns(talk: Conversation, text: str) -> None:
     _send_results(talk, text)
 
 
-@step("(the|each) tool returns {text} instead")
+@step("(the|each) tool returns {text} instead", sends=1)
 def tool_returns_instead(talk: Conversation, text: str) -> None:
     """When the tool returns "Rain" instead"""
     if _CALLED not in talk.notes:
@@ -185,7 +185,7 @@ def _send_results(talk: Conversation, text: str) -> None:
     talk.send([Turn("tool", [call.result(text) for call in turns[-1].calls])], after=turns)
 
 
-@step("I send back a call of {name} that was cut short, with its result")
+@step("I send back a call of {name} that was cut short, with its result", sends=1)
 def send_cut_call(talk: Conversation, name: str) -> None:
     """When I send back a call of "get_weather" that was cut short, with its result"""
     call = Call("call00001", name, '{"city": "Par')

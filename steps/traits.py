@@ -1,6 +1,6 @@
 """What real clients send."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from llmaccept.api import Conversation, step
 from llmaccept.profiles.trait import traits
@@ -13,7 +13,12 @@ TraitName = Annotated[str, one_of({name: name for name in traits()}, "trait")]
 AddedTraitName = Annotated[str, one_of({name: name for name in _FOR_ANY_REQUEST}, "header or setting called")]
 
 
-@step("a request with {trait} is served")
+def _usual_requests(values: dict[str, Any]) -> int:
+    forms = traits()[values["trait"]].forms.values()
+    return max(form.connection_uses + bool(form.has_words or form.continued_by) for form in forms)
+
+
+@step("a request with {trait} is served", sends=_usual_requests)
 def served(talk: Conversation, trait: TraitName) -> None:
     """Then a request with "a developer turn" is served
     # Sends a small request of its own. The features that are tagged @traits name every trait.

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from llmaccept.cli.command import Command
-from llmaccept.quantities import Seconds
+from llmaccept.quantities import Seconds, token_count
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 PATH, POSITIVE = click.Path(path_type=Path), click.IntRange(min=1)
@@ -86,6 +86,7 @@ _command(
     *_SERVER,
     option("--tags", "-t", multiple=True, metavar="EXPR", help='Such as "@smoke" or "@tools and not @latency".'),
     option("--strict", is_flag=True, help="Fail on warnings too."),
+    option("--token-ceiling", type=token_count, metavar="N", help="Stop before the run can spend more tokens."),
     option("--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Worker processes."),
     option("--shard", type=_shard, metavar="I/N", help="Run one of N parts. The last has the latency scenarios."),
     _OUT,
@@ -93,7 +94,7 @@ _command(
     option("--fault", metavar="NAME", help="Give the bundled mock a fault, to see what a failure looks like."),
     option("--show", is_flag=True, help="Print each request and reply."),
     option("--rerun-failed", is_flag=True, help="Repeat what failed in the last run."),
-    option("--dry-run", is_flag=True, help="Check the files and list what would run, sending nothing."),
+    option("--dry-run", is_flag=True, help="Check the files, and list what would run and its cost. Sends nothing."),
 )
 _command(
     "init",

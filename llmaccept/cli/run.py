@@ -9,6 +9,7 @@ from llmaccept.quantities import counted
 from llmaccept.report.folder import Folder
 from llmaccept.report.publish import publish_failure
 from llmaccept.report.terminal import say
+from llmaccept.suite.runner.estimate import estimate
 from llmaccept.suite.runner.execution import execute
 from llmaccept.suite.runner.loading import load_runner
 from llmaccept.suite.runner.options import Options
@@ -63,6 +64,18 @@ def _list_cases(options: Options) -> int:
     runner = load_runner(options.paths or default_paths(target))
     cases = Plan(runner, target, options).cases(target.apis or list(APIS))
     say("\n".join(f"{name}  [{', '.join(places)}]" for name, places in by_scenario([c.key for c in cases]).items()))
+    cost = estimate(cases)
+    left_out = (
+        "reasoning, the oversized prompts and plain Behave steps"
+        if cost.unknown_steps
+        else "reasoning and the oversized prompts"
+    )
+    say(f"About {_rounded(cost.requests):,} requests and {_rounded(cost.tokens):,} tokens, without {left_out}.")
     guess = "" if target.apis or target.url is None else ", if the server offers every API"
     say(f"{counted(len(cases), 'scenario')} would run{guess}. Nothing was sent.", "bold")
     return 0
+
+
+def _rounded(count: int) -> int:
+    """To two figures."""
+    return round(count, 2 - len(str(count)))

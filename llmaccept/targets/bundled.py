@@ -7,6 +7,7 @@ from llmaccept.errors import CannotRun
 from llmaccept.mock.faults import find_fault
 from llmaccept.mock.process import MockProcess
 from llmaccept.quantities import Seconds
+from llmaccept.targets.ceiling import Ceiling
 from llmaccept.targets.discovery import discover
 from llmaccept.targets.file import Target
 from llmaccept.targets.server import Server
@@ -17,22 +18,25 @@ MOCK_NAME = "the bundled mock"
 
 
 @contextmanager
-def connected(target: Target, fault: str | None = None, first_api_only: bool = False) -> Iterator[Server]:
+def connected(
+    target: Target, fault: str | None = None, first_api_only: bool = False, ceiling: Ceiling | None = None
+) -> Iterator[Server]:
     if target.url is not None:
         if fault:
             raise CannotRun('--fault is for the bundled mock. Start another with "llmaccept mock --fault NAME".')
-        yield _discovered(Server(target), first_api_only)
+        yield _discovered(Server(target), first_api_only, ceiling)
         return
     mock = MockProcess(fault and find_fault(fault).name)
     try:
         target.url, target.apis = mock.url(), target.apis or list(APIS)
         target.has, target.idle_timeout = dict.fromkeys(CAPABILITIES, True), Seconds(5)
-        yield _discovered(Server(target, mock.key), first_api_only=True)
+        yield _discovered(Server(target, mock.key), first_api_only=True, ceiling=ceiling)
     finally:
         mock.stop()
 
 
-def _discovered(server: Server, first_api_only: bool) -> Server:
+def _discovered(server: Server, first_api_only: bool, ceiling: Ceiling | None) -> Server:
+    server.ceiling = ceiling
     try:
         discover(server, first_api_only)
     except CannotRun as error:

@@ -83,6 +83,7 @@ class Target(Overrides):
     proxy: str | None = None
     origin: str = "http://localhost:3000"
     context_size: Annotated[int, Meta(ge=1, le=20_000_000)] | None = None
+    token_ceiling: Annotated[int, Meta(ge=1, le=10**15)] | None = None
     reasoning_allowance: int | None = None
     reasoning_body: dict[str, Any] = {}
     token_ids: Literal["vllm", "llama.cpp", "sglang"] | None = None

@@ -6,9 +6,9 @@ from msgspec import Struct
 
 from llmaccept.wire.capabilities import CAPABILITIES
 
-API_ITSELF, KEY_HEADER, CONTEXT = "api", "key_header", "context_size"
+API_ITSELF, KEY_HEADER, CONTEXT, COSTLY = "api", "key_header", "context_size", "token_ceiling"
 SUBJECTS = {name: each.title for name, each in CAPABILITIES.items()}
-SUBJECTS |= {"key": "keys", KEY_HEADER: "the key's own header", CONTEXT: "long prompts"}
+SUBJECTS |= {"key": "keys", KEY_HEADER: "the key's own header", CONTEXT: "long prompts", COSTLY: "costly requests"}
 Cause = Literal[
     "not applicable",  # the API itself lacks it, whatever the server
     "declared absent",

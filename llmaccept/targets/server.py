@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from llmaccept.client.endpoint import check_header
 from llmaccept.errors import CannotRun
 from llmaccept.targets.address import endpoint_of, parse_address
+from llmaccept.targets.ceiling import Ceiling
 from llmaccept.targets.credentials import credentials_in_body, names_credential
 from llmaccept.targets.file import KEY_VARIABLE, VARIABLE, Overrides, Target, expanded, variable
 from llmaccept.targets.gaps import Probe
@@ -55,6 +56,7 @@ class Server:
         self.probes: dict[tuple[str, str], Probe] = {}  # by API and subject
         self.probe_exchanges: dict[str, bytes] = {}  # masked, by their names
         self.probe_elsewhere: Callable[[Server, Api, str], Probe] | None = None  # in a worker: asks the main process
+        self.ceiling: Ceiling | None = None
         self.probe_requests = 0
         self.probe_tokens = 0
 
@@ -160,6 +162,10 @@ class Server:
         if prompt.reasoning and self.target.reasoning_allowance is None:
             return DEFAULT_ALLOWANCE
         return self.allowance
+
+    @property
+    def at_ceiling(self) -> bool:
+        return self.ceiling is not None and self.ceiling.reached
 
     @property
     def tokenizer(self) -> Tokenizer | None:

@@ -26,6 +26,7 @@ class Phrase:
         self.function = function
         self.alone = alone
         self.columns = columns
+        self.sends: Callable[[dict[str, Any]], float] = lambda _values: 0  # requests, roughly, for a dry run
         self.example = inspect.getdoc(function) or ""
         self.file = Path(function.__code__.co_filename).resolve()
         hints = get_type_hints(function, include_extras=True)

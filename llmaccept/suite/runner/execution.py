@@ -1,6 +1,7 @@
 """`llmaccept run` itself: the cases that may share the server go to the workers, and then the rest run here."""
 
 from contextlib import closing
+from itertools import takewhile
 
 from llmaccept.quantities import counted
 from llmaccept.report.terminal import progress, say
@@ -30,4 +31,4 @@ def execute(run: SuiteRun) -> None:
         with workers:
             workers.run(shared, report)
         with closing(Session(runner, server, options, run.folder, report)) as session:
-            session.play(cases[len(shared) :])
+            session.play(takewhile(lambda _: not server.at_ceiling, cases[len(shared) :]))

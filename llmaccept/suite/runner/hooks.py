@@ -8,6 +8,7 @@ from pathlib import Path
 from allure_behave.formatter import AllureFormatter
 
 from llmaccept.errors import CannotRun, suggestion
+from llmaccept.quantities import token_count
 from llmaccept.suite.language import behave_types
 from llmaccept.suite.language.gherkin import parse_file
 from llmaccept.suite.runner.internals import replace_file_parser, runner_of
@@ -16,7 +17,7 @@ from llmaccept.suite.runner.run import SuiteRun
 from llmaccept.suite.runner.session import Session
 from llmaccept.targets.file import TargetArgs
 
-_NAMES = ("target", "url", "model", "api", "api_key_env", "strict", "out", "fault", "show")
+_NAMES = ("target", "url", "model", "api", "api_key_env", "strict", "token_ceiling", "out", "fault", "show")
 
 
 class Hooks:
@@ -107,8 +108,16 @@ def _options(config: behave_types.Config) -> Options:
         tags=tuple(filter(None, tags)),
         names=tuple(config.name or ()),
         strict=data.getbool("strict"),
+        token_ceiling=_token_ceiling(data.get("token_ceiling")),
         out=Path(data.get("out") or "reports"),
         allure_page=False,
         fault=data.get("fault"),
         show=data.getbool("show"),
     )
+
+
+def _token_ceiling(text: str | None) -> int | None:
+    try:
+        return None if text is None else token_count(text)
+    except ValueError as error:
+        raise CannotRun(f"-D token_ceiling: {error}") from None

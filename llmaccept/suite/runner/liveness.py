@@ -5,9 +5,10 @@ from dataclasses import replace
 from llmaccept.client.background import BackgroundClient
 from llmaccept.client.transport import SendOptions
 from llmaccept.suite.scenario.sender import COSTLY_ENDINGS
+from llmaccept.targets.ceiling import CeilingReached, within
 from llmaccept.targets.probes import simplest_prompt
 from llmaccept.targets.server import Server
-from llmaccept.wire.analyze import Analysis
+from llmaccept.wire.analyze import Analysis, analyze
 from llmaccept.wire.api import Api
 from llmaccept.wire.model.exchange import Exchange
 
@@ -36,7 +37,14 @@ class Liveness:
         server, limits = self._server, self._server.endpoint.limits
         request = server.generation(api, simplest_prompt(server, stream=stream))
         hasty = replace(limits, timeout=min(limits.timeout, max(_CONTROL_SECONDS, limits.idle_timeout / 3)))
-        control = self._client.run(lambda transport: transport.send(request, SendOptions(limits=hasty)))
+
+        def send() -> list[Analysis]:
+            return [analyze(self._client.run(lambda transport: transport.send(request, SendOptions(limits=hasty))))]
+
+        try:
+            control = within(server.ceiling, [request], send)[0].exchange
+        except CeilingReached:
+            return
         server.probe_requests += 1
         if control.ending in COSTLY_ENDINGS and not self._turned_away_at_once(control):
             self._dead[api.name, stream] = control.error

@@ -17,6 +17,7 @@ class Options:
     shard: tuple[int, int] | None = None
     rerun_failed: bool = False
     strict: bool = False
+    token_ceiling: int | None = None  # in place of the target's
     jobs: int = 1
     out: Path = Path("reports")
     allure_page: bool = True

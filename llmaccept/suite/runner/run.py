@@ -13,6 +13,7 @@ from llmaccept.suite.runner.matrix import Case
 from llmaccept.suite.runner.options import Options
 from llmaccept.suite.runner.plan import Plan
 from llmaccept.targets.bundled import MOCK_NAME, connected
+from llmaccept.targets.ceiling import Ceiling
 from llmaccept.targets.file import Target, bare_address, expanded, short_digest
 from llmaccept.targets.mask import Mask
 from llmaccept.targets.server import Server
@@ -48,7 +49,9 @@ class SuiteRun:
         plan, record = Plan(runner, target, self.options), self.record
         record.suite, record.selection, self._planned = plan.suite, plan.selection, True
         record.scenarios_digest = plan.digest()
-        server = self.server = self.resources.enter_context(connected(target, self.options.fault))
+        tokens = self.options.token_ceiling or target.token_ceiling
+        connection = connected(target, self.options.fault, ceiling=Ceiling(tokens) if tokens else None)
+        server = self.server = self.resources.enter_context(connection)
         record.model, record.apis = server.mask.text(server.model), server.apis
         record.capabilities = server.declared_capabilities()
         cases = plan.cases(server.apis)
@@ -60,6 +63,8 @@ class SuiteRun:
         record = self.record
         self.resources.close()
         record.seconds = time.time() - record.started
+        if self.server and self.server.ceiling and self.server.ceiling.reached:
+            record.error = record.error or self.server.ceiling.reason
         record.error = (self.server.mask if self.server else Mask()).text(record.error)
         if not self._planned:
             record.selection = NOT_STARTED

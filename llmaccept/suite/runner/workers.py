@@ -67,7 +67,7 @@ class Workers:
         busy: dict[Any, Case] = {}
 
         def assign(connection: Any) -> None:
-            if waiting:
+            if waiting and not server.at_ceiling:
                 busy[connection] = waiting.popleft()
                 with suppress(OSError):  # a dead worker shows when its answer is read
                     connection.send(busy[connection].position)
@@ -91,7 +91,7 @@ class Workers:
                 self._folder.write_error = self._folder.write_error or message.write_error
                 assign(connection)
                 report(message.result)
-        if waiting:
+        if waiting and not server.at_ceiling:
             raise CannotRun("Every worker process crashed.")
 
 

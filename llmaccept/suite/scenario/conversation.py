@@ -1,6 +1,7 @@
 """A scenario's conversation with the server: the one object that every step gets."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,10 @@ from llmaccept.load.profile import LoadProfile
 from llmaccept.suite.scenario.history import Batch, RequestHistory
 from llmaccept.suite.scenario.log import ScenarioLog
 from llmaccept.suite.scenario.next_request import NextRequest
-from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Unreadable
+from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Unreadable, too_costly
 from llmaccept.suite.scenario.placeholders import fill_turn
 from llmaccept.suite.scenario.sender import Sender
+from llmaccept.targets.ceiling import Unlimited, within
 from llmaccept.targets.server import Server
 from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
@@ -102,7 +104,11 @@ class Conversation:
         for request in requests:
             self.server.mask.add_credentials(request)
         waited_out = self.log.waited_out if self.next.waits else None
-        analyses = self._sender.send(requests, profile or LoadProfile(), waited_out, options)
+        send = partial(self._sender.send, requests, profile or LoadProfile(), waited_out, options)
+        try:
+            analyses = within(self.server.ceiling, requests, send)
+        except Unlimited:
+            raise too_costly("a request without a token limit") from None
         self.log.analyses += analyses
         self.log.expected_cuts.update(analyses if self.next.limit_includes_reasoning else ())
         self.log.unused_setting = ""

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import behave
 from behave.matchers import Matcher, register_step_matcher_class
@@ -16,8 +16,10 @@ from llmaccept.suite.language.arguments import Kind
 from llmaccept.suite.language.phrases import VOCABULARY, Phrase, find_phrase
 from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Skip
+from llmaccept.targets.ceiling import CeilingReached
 
 F = TypeVar("F", bound=Callable[..., None])
+Sends = int | Callable[[dict[str, Any]], float]
 
 
 class _PhraseMatcher(Matcher):  # type: ignore[misc]
@@ -32,14 +34,18 @@ register_step_matcher_class("llmaccept", _PhraseMatcher)
 
 
 def step(
-    pattern: str, *, alone: bool = False, columns: tuple[str, ...] = (), is_setting: bool = False
+    pattern: str, *, alone: bool = False, columns: tuple[str, ...] = (), sends: Sends = 0, is_setting: bool = False
 ) -> Callable[[F], F]:
-    """Define a step for any keyword. A scenario with a step that must run `alone` runs last, beside no other."""
+    """Define a step for any keyword. A scenario with a step that must run `alone` runs last, beside no other.
+
+    For a dry run's estimate, `sends` is its usual number of requests, or a function of its values that gives it.
+    """
 
     def define(function: F) -> F:
         if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
             raise TypeError(f'the step "{pattern}" would never run its body: it must not be async, nor yield')
         phrase = Phrase(pattern, function, alone, columns)
+        phrase.sends = sends if callable(sends) else lambda _values: sends
 
         @wraps(function)
         def run(context: behave_types.Context, text: str) -> None:
@@ -51,6 +57,9 @@ def step(
                 function(talk, **phrase.values(text, context.text, context.table, talk.folder))
             except (Skip, Inconclusive) as stop:
                 talk.log.stopped = stop
+                context.scenario.skip()
+            except CeilingReached as reached:
+                talk.log.stopped = Inconclusive(str(reached))
                 context.scenario.skip()
             except AssertionError as failure:
                 failure.args = (talk.server.mask.text(str(failure)),)

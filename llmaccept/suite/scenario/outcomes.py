@@ -1,6 +1,6 @@
 """The ways in which a step ends its scenario early."""
 
-from llmaccept.targets.gaps import Gap
+from llmaccept.targets.gaps import COSTLY, Gap
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.rules import RULES, Rule
 
@@ -50,6 +50,10 @@ class NotApplicable(Missing):
 
     def __init__(self, reason: str) -> None:
         super().__init__(Gap("", "not applicable", reason))
+
+
+def too_costly(what: str) -> Missing:
+    return Missing(Gap(COSTLY, "declared absent", f"the token ceiling leaves out {what}"))
 
 
 def expect(holds: object, expected: str, got: str) -> None:

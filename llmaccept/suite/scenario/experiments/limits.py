@@ -6,7 +6,7 @@ import string
 
 from llmaccept.errors import CannotRun
 from llmaccept.suite.scenario.conversation import Conversation
-from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Missing, expect
+from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Missing, expect, too_costly
 from llmaccept.targets.gaps import CONTEXT, Cause, Gap
 from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
@@ -16,6 +16,7 @@ from llmaccept.wire.rules import RULES, Rule
 from llmaccept.wire.shape import ABSENT
 
 _MEANT = "text before the stop sequence"
+_ROOM_FOR_OVERSIZED = 5  # contexts: the prompt has 2.2 bytes for each token of one, and the run must go on after it
 
 
 def defer_to(talk: Conversation, *wanted: Rule) -> None:
@@ -98,6 +99,8 @@ def ask_beyond_context(talk: Conversation) -> None:
         raise Missing(
             Gap(CONTEXT, "context unknown", 'the context size is not known: set "context_size" in the target')
         )
+    if talk.server.ceiling and talk.server.ceiling.left < _ROOM_FOR_OVERSIZED * size:
+        raise too_costly("a prompt that is larger than the context")
     # One letter is a token too, and keeps the body under the size limits of proxies.
     letters = random.Random(0).choices(string.ascii_lowercase, k=size + size // 10)
     (analysis,) = talk.send([Turn("user", " ".join(letters))])

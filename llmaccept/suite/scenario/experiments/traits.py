@@ -9,7 +9,7 @@ from llmaccept.profiles.requests import plain_prompt, prompt_with, request_with
 from llmaccept.profiles.trait import Form, Trait
 from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.suite.scenario.experiments.limits import input_growth, need_context, turned_away
-from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, NotApplicable
+from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, NotApplicable, too_costly
 from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.model.exchange import Response
@@ -28,6 +28,8 @@ def add_trait(talk: Conversation, trait: Trait) -> None:
 
 def check_served(talk: Conversation, trait: Trait) -> None:
     form = _form(talk, trait)
+    if form.limit and talk.server.ceiling:
+        raise too_costly(f"a request with {trait.name}")
     if not _is_answered(talk, trait, form):
         return
     if form.continued_by:

@@ -1,0 +1,38 @@
+"""What a run would cost, worked out from its steps alone."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from llmaccept.suite.language.phrases import find_phrase
+from llmaccept.suite.runner.matrix import Case
+from llmaccept.suite.scenario.next_request import DEFAULT_TOKEN_LIMIT
+
+_CHARACTERS_A_TOKEN = 4
+_TEMPLATE_TOKENS = 10
+
+
+class Estimate(NamedTuple):
+    """It takes every answer to reach its limit, and no scenario to be skipped."""
+
+    requests: int
+    tokens: int
+    unknown_steps: bool  # Behave's own kind of step may send anything
+
+
+def estimate(cases: list[Case]) -> Estimate:
+    requests = tokens = 0.0
+    unknown_steps = False
+    for case in cases:
+        limit, prompt = DEFAULT_TOKEN_LIMIT, float(_TEMPLATE_TOKENS)
+        for step in case.scenario.all_steps:
+            if (phrase := find_phrase(step.name)) is None:
+                unknown_steps = True
+                continue
+            values = phrase.values(step.name, step.text, step.table, Path(case.scenario.filename).parent)
+            text = " ".join(str(value) for value in values.values())
+            prompt += len(text) / _CHARACTERS_A_TOKEN + sum(map(int, re.findall(r"\{(\d+) words\}", text, re.I)))
+            limit = values["limit"] if phrase.pattern.startswith("the token limit") else limit
+            requests += (sent := phrase.sends(values))
+            tokens += sent * (prompt + limit)
+    return Estimate(round(requests), round(tokens), unknown_steps)
