@@ -14,6 +14,7 @@ from llmaccept.wire.analyze import analyze
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.model.exchange import Exchange, Request, Response, encode_exchange
 from llmaccept.wire.model.prompt import Prompt, Turn
+from llmaccept.wire.model.tools import Tool
 from llmaccept.wire.schema import validation_error
 from tests.exchanges import sample
 from tests.tools import KEY, command, mock, write
@@ -197,3 +198,46 @@ NODE = {
 )
 def test_an_example_fits_its_schema(schema):
     assert validation_error(example(schema, lambda: "word", random.Random(0)), schema) is None
+
+
+def test_a_thread_keeps_its_tools_and_turns(open_mock):
+    first = spelled("messages", "Call get_time.", tools=[Tool("get_time", "", {"type": "object"})])
+    first.body["thread"] = {"type": "create"}
+    reply = send(open_mock, first).reply
+    second = spelled("messages", turns=[Turn("tool", [reply.calls[0].result("Noon.")])])
+    second.body["thread"] = {"type": "continue", "previous_message_id": reply.id}
+    assert send(open_mock, second).reply.usage.input > reply.usage.input
+    second.body["thread"]["previous_message_id"] = "msg_0"
+    assert send(open_mock, second).status == 404
+
+
+@pytest.mark.parametrize("api", ["chat", "responses", "messages", "gemini"])
+def test_a_long_prefix_is_reported_as_cached_the_second_time(api, open_mock):
+    first, second = (send(open_mock, spelled(api, f"{api} word " * 700 + end)).reply.usage for end in "ab")
+    assert first.cached == 0 and 1024 <= second.cached < second.input == first.input
+
+
+def test_hidden_reasoning_is_counted_and_signed_but_not_shown(open_mock):
+    omitted, level = spelled("messages", reasoning=True), spelled("gemini")
+    omitted.body["thinking"]["display"] = "omitted"
+    level.body["generationConfig"]["thinkingConfig"] = {"thinkingLevel": "HIGH"}
+    (thought,) = send(open_mock, omitted).reply.first.thoughts
+    reply = send(open_mock, level).reply
+    assert thought.signature and not thought.text and reply.usage.reasoning and not reply.first.thoughts
+
+
+def test_googles_own_schemas_keep_their_bounds_and_its_array_ends_on_a_new_line(open_mock):
+    request = spelled("gemini", json=True, stream=True)
+    request.path = request.path.removesuffix("?alt=sse")
+    schema = {"type": "ARRAY", "items": {"type": "INTEGER"}, "minItems": "5"}
+    request.body["generationConfig"]["responseSchema"] = schema
+    analysis = send(open_mock, request)
+    assert len(json.loads(analysis.reply.text)) == 5 and analysis.exchange.response.body.endswith(b"\n]")
+
+
+def test_a_compacted_conversation_can_be_sent_again(open_mock):
+    request = spelled("responses")
+    compacted = requests.post(f"{open_mock}/v1/responses/compact", json=request.body, timeout=60).json()
+    assert [item["type"] for item in compacted["output"]] == ["message", "compaction"]
+    request.body["input"] = compacted["output"]
+    assert send(open_mock, request).reply.text.startswith("Hi")

@@ -160,6 +160,7 @@ BROKEN = [
     ("choice.index", chat.sub('"index":0', '"index":1')),
     ("choice.count", sample(choices=2)),
     ("chat.role", chat.sub('"role":"assistant",', "")),
+    ("shape.detail", chat.sub('"delta":{}', '"delta":{"role":""}')),
     ("chat.role-repeated", chat.twice('"role"')),
     ("finish.missing", chat.sub('"stop"', "null")),
     ("finish.missing", messages.sub('"end_turn"', "null")),
@@ -269,6 +270,7 @@ BROKEN = [
 # tests/test_faults.py and tests/test_evidence.py make these fire.
 NEED_A_SCENARIO = {"request.refused", "key.ignored", "key.header", "stream.differs"}
 NEED_A_SCENARIO |= {"run.no-answer", "run.no-call", "run.unjudged", "run.budget"}
+NEED_A_SCENARIO |= {"trait.refused", "trait.dropped", "error.too-long"}
 
 AZURE_FILTER = 'data: {"id":"","object":"","created":0,"model":"","choices":[{"index":0,"content_filter_results":{}}]}'
 LEGAL = [
