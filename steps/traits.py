@@ -15,7 +15,7 @@ AddedTraitName = Annotated[str, one_of({name: name for name in _FOR_ANY_REQUEST}
 
 def _usual_requests(values: dict[str, Any]) -> int:
     forms = traits()[values["trait"]].forms.values()
-    return max(form.connection_uses + bool(form.has_words or form.continued_by) for form in forms)
+    return max(form.connection_uses + form.places + bool(form.continued_by) for form in forms)
 
 
 @step("a request with {trait} is served", sends=_usual_requests)

@@ -58,3 +58,9 @@ def test_a_dry_run_estimates_what_the_run_then_spends(tmp_path):
     requests, tokens = (int(figure.replace(",", "")) for figure in estimate.groups())
     spent = run(tmp_path, own).summary
     assert (requests, spent["requests"]) == (60, 61) and tokens == pytest.approx(spent["tokens"], rel=0.1)
+
+
+def test_a_target_that_drops_the_limit_cannot_have_a_ceiling(tmp_path, open_mock):
+    target = write(tmp_path / "t.yaml", f"url: {open_mock}\napis: [chat]\ndrop: [max_tokens]\ntoken_ceiling: 9000")
+    done = run(tmp_path, "--target", target)
+    assert done.returncode == 2 and "needs a token limit on each request" in done.output

@@ -26,13 +26,22 @@ def newer_models(head, body):
 def test_a_wording_that_a_refusal_names_is_followed(tmp_path, open_mock, api, steps, tags):
     with proxy(open_mock, newer_models) as url:
         done = run(tmp_path, feature(tmp_path, steps, tags), "--url", url, "--api", api, "--jobs", 2)
-    assert done.summary["counts"] == {"passed": 2}
+    assert done.summary["counts"] == {"passed": 2} and "The server demanded" in done.stdout
 
 
 def test_a_field_that_a_step_sets_is_not_reworded(tmp_path, open_mock):
     own = feature(tmp_path, f'Given the request field "max_tokens" is 20\n{ASK}')
     with proxy(open_mock, newer_models) as url:
         assert run(tmp_path, own, "--url", url, "--api", "chat").summary["counts"] == {"failed": 2}
+
+
+def test_a_limit_that_is_too_large_demands_no_other_wording(tmp_path, open_mock):
+    def small(_, body):
+        too_large = refusal(400, "'max_tokens' or 'max_completion_tokens' is too large.")
+        return too_large if body.get("max_tokens", 0) > 100 else None
+
+    with proxy(open_mock, small) as url:
+        assert run(tmp_path, feature(tmp_path, ASK), "--url", url, "--api", "chat").summary["counts"] == {"failed": 2}
 
 
 def test_load_starts_again_in_the_newer_wording(tmp_path, open_mock):
@@ -54,6 +63,7 @@ def test_forced_calls_may_be_refused_but_not_ignored(tmp_path, open_mock):
         == "passed"
     )
     assert tools(lambda _, body: body.pop("tool_choice", None) and None).returncode == 1
+    assert tools(lambda _, body: refusal() if body.get("tool_choice") == "required" else None).returncode == 1
 
 
 DELAY = {
@@ -85,6 +95,15 @@ def test_a_model_and_its_context_are_found_on_a_later_page(tmp_path, open_mock):
     with proxy(open_mock, paged) as url:
         done = run(tmp_path, own, "--url", url, "--target", target)
     assert {each["reason"] for each in done.scenarios} == {"the context holds only 900 tokens"}
+
+
+def test_a_model_is_not_taken_for_the_only_one_because_it_is_alone_on_its_page(tmp_path, open_mock):
+    def paged(head, _):
+        name = "second" if "after_id=first" in head else "first"
+        return http({"data": [{"id": name}], "has_more": name == "first", "last_id": name})
+
+    with proxy(open_mock, paged) as url:
+        assert "lists 2 models" in run(tmp_path, "--url", url).output
 
 
 def test_a_web_page_sends_the_header_without_which_anthropic_gives_no_cors(tmp_path, open_mock):

@@ -42,10 +42,11 @@ def test_a_trait_changes_the_request_and_holds_its_words(api, form):
     def encoded(turns, settings):
         return api.encode_request(Prompt(**{"model": "m", "max_tokens": 2000, "turns": turns} | settings))
 
-    request = request_with(form, api, encoded(*prompt_with(form, "zebra")), "zebra")
-    assert request != encoded(*plain_prompt(form.base)) or form.connection_uses > 1
-    text = request.encoded_body().decode()
-    assert ("zebra" in text) == form.has_words and "{words}" not in text and "{image}" not in text
+    begun = encoded(*prompt_with(form))
+    requests = [request_with(form, api, begun, place) for place in (None, *range(form.places))]
+    assert requests[0] != encoded(*plain_prompt(form.base)) or form.connection_uses > 1
+    texts = {request.encoded_body().decode() for request in requests}
+    assert len(texts) == 1 + form.places and not any("{words}" in text or "{image}" in text for text in texts)
 
 
 def test_a_refusal_names_its_one_trait_and_a_rare_one_only_warns(tmp_path, open_mock):
@@ -75,6 +76,34 @@ def test_a_tool_that_is_dropped_without_a_word_is_found(tmp_path, open_mock):
     with proxy(open_mock, functions_only) as url:
         (scenario,) = served(tmp_path, "a free-form tool", url, "responses").scenarios
     assert (scenario["outcome"], scenario["rules"]) == ("failed", ["trait.dropped"])
+
+
+@pytest.mark.parametrize(
+    ("trait", "kept"),
+    [
+        ("two user turns in a row", lambda turns: turns[:1]),
+        ("two user turns in a row", lambda turns: turns[-1:]),
+        ("two system turns", lambda turns: turns[-2:]),
+        ("sixty earlier turns", lambda turns: turns[:4] + turns[4:][-9:]),
+    ],
+)
+def test_each_text_of_a_trait_must_arrive(tmp_path, open_mock, trait, kept):
+    with proxy(open_mock, lambda _, body: body.update(messages=kept(body.get("messages", [])))) as url:
+        assert "trait.dropped" in served(tmp_path, trait, url).scenarios[0]["rules"]
+
+
+@pytest.mark.parametrize(
+    ("answers", "rule"),
+    [
+        ([refusal(403)], "request.refused"),
+        ([refusal(401)] * 2, "trait.refused"),
+        ([http(b"", content_type="text/event-stream")] * 2, "trait.refused"),
+    ],
+)
+def test_a_trait_is_blamed_for_whatever_happens_twice_but_not_once(tmp_path, open_mock, answers, rule):
+    with proxy(open_mock, lambda _, body: answers.pop() if answers and "top_p" in body else None) as url:
+        (scenario,) = served(tmp_path, "top-p sampling", url).scenarios
+    assert (scenario["outcome"], scenario["rules"]) == ("failed", [rule])
 
 
 def test_a_thread_that_is_ignored_is_found(tmp_path, open_mock):

@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from llmaccept import filler
 from llmaccept.profiles.trait import IMAGE, REPLY_ID, WORDS, Base, Form
 from llmaccept.wire.api import Api
 from llmaccept.wire.capabilities import PLAIN_QUESTION
@@ -15,6 +16,7 @@ from llmaccept.wire.model.prompt import Turn
 from llmaccept.wire.model.tools import Tool
 from llmaccept.wire.shape import json_text, parse_json
 
+PADDING_WORDS = 40
 _CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
 _WEATHER = Tool("get_weather", "Get the weather.", _CITY)
 
@@ -40,31 +42,36 @@ def plain_prompt(base: Base) -> tuple[list[Turn], Json]:
             return [*tool_turn, Turn("assistant", "It is sunny."), question], {"tools": [_WEATHER]}
 
 
-def prompt_with(form: Form, words: str) -> tuple[list[Turn], Json]:
+def prompt_with(form: Form) -> tuple[list[Turn], Json]:
     """The part of a trait that needs no API's words."""
     turns, settings = plain_prompt(form.base)
     if form.parameters is not None:
-        settings["tools"] = [replace(_WEATHER, parameters=_filled(form.parameters, WORDS, words))]
-    for number in range(form.more_tools, 0, -1):
-        description = f"Do. {words}" if number == 1 else "Do."
-        settings["tools"].append(Tool(f"do{number}", description, {"type": "object", "properties": {}}))
-    for number in range(form.more_turns // 2, 0, -1):
-        turns[:0] = [Turn("user", f"Note {number}. {words if number == 1 else ''}".strip()), Turn("assistant", "Yes.")]
+        settings["tools"] = [replace(_WEATHER, parameters=form.parameters)]
+    for number, text in _numbered("Do.", form.more_tools):
+        settings["tools"].append(Tool(f"do{number}", text, {"type": "object", "properties": {}}))
+    for number, text in _numbered("Note this.", form.more_turns // 2):
+        turns[2 * number : 2 * number] = [Turn("user", f"{number}: {text}"), Turn("assistant", "Yes.")]
     if form.limit:
         settings["max_tokens"] = None if form.limit == "none" else form.limit
     return turns, settings
 
 
-def request_with(form: Form, api: Api, request: Request, words: str = "", reply_id: str = "") -> Request:
-    """The rest of the trait. With `reply_id`, it is the request that goes on from that reply."""
+def _numbered(text: str, count: int) -> list[tuple[int, str]]:
+    """A server that keeps only some of many loses the first or the last, or else those in the middle."""
+    return [(number, f"{text} {WORDS}" if number in (0, count // 2, count - 1) else text) for number in range(count)]
+
+
+def request_with(form: Form, api: Api, request: Request, place: int | None = None, reply_id: str = "") -> Request:
+    """The rest of the trait, with more words in one of its places. With `reply_id`, it goes on from that reply."""
     body, prefix = request.body, f"{api.prompt_field}." if api.wraps else ""
     if isinstance(body, dict):
         fields = _filled(form.set, IMAGE, red_square().data)
         fields |= _filled(form.continued_by, REPLY_ID, reply_id) if reply_id else {}
-        for path, value in (dict.fromkeys(form.drop, MISSING) | _filled(fields, WORDS, words)).items():
+        for path, value in (dict.fromkeys(form.drop, MISSING) | fields).items():
             body = with_field(body, prefix + path, value)
-        for path, items in _filled(form.insert, WORDS, words).items():
+        for path, items in form.insert.items():
             body = _inserted(body, prefix + path, items)
+        body = _padded(body, place) if form.places else body
     # A target's own header may be what gets the request in.
     own = request.headers
     headers = own | {name: f"{own[name]}, {value}" if name in own else value for name, value in form.headers.items()}
@@ -80,6 +87,10 @@ def _inserted(body: Json, path: str, items: list[Any]) -> Any:
 
 
 def _filled(value: Json, placeholder: str, text: str) -> Any:
-    """An empty text takes the space before it along."""
-    written = json_text(value).replace(f" {placeholder}", f" {placeholder}" if text else "")
-    return parse_json(written.replace(placeholder, json_text(text)[1:-1]))
+    return parse_json(json_text(value).replace(placeholder, json_text(text)[1:-1]))
+
+
+def _padded(body: Json, place: int | None) -> Any:
+    pieces = json_text(body).split(f" {WORDS}")
+    padding = f" {filler.words(PADDING_WORDS)}"
+    return parse_json("".join(piece + padding * (at == place) for at, piece in enumerate(pieces[:-1])) + pieces[-1])

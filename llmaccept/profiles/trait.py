@@ -38,13 +38,16 @@ class Form(Struct, forbid_unknown_fields=True, kw_only=True):
     continued_by: Json = {}  # the fields by which a second request goes on from the reply
 
     @property
-    def has_words(self) -> bool:
-        return bool(self.more_tools or self.more_turns) or WORDS in repr((self.parameters, self.set, self.insert))
+    def places(self) -> int:
+        """How many texts must reach the model. Of many tools or turns, three are checked."""
+        return 3 * bool(self.more_tools or self.more_turns) + repr((self.parameters, self.set, self.insert)).count(
+            WORDS
+        )
 
     @property
     def fits_any_request(self) -> bool:
         in_lists = any("[" in path for path in (*self.drop, *self.set))
-        own_shape = in_lists or self.insert or self.has_words or self.continued_by or self.connection_uses > 1
+        own_shape = in_lists or self.insert or self.places or self.continued_by or self.connection_uses > 1
         return self.base in ("question", "reasoning") and not own_shape
 
 

@@ -20,7 +20,7 @@ class CeilingReached(CannotRun):
     """Nothing more may be sent."""
 
 
-class Unlimited(Exception):
+class Unlimited(CannotRun):
     """A request has no token limit, so it cannot be sent under a ceiling."""
 
 
@@ -88,7 +88,7 @@ class Ceiling:
         if not prompt.source:
             return size  # it is not even JSON
         if (prompt.max_tokens or 0) <= 0:
-            raise Unlimited
+            raise Unlimited("A token ceiling needs a token limit on each request, but the target drops or renames it.")
         files = sum(isinstance(part, Image | Document) for part in prompt.all_parts())
         earlier = self._longest_conversation if prompt.previous_id or prompt.thread else 0
         output = prompt.choices * ((prompt.max_tokens or 0) + prompt.limit_slack)

@@ -19,6 +19,8 @@ def curl(server: Server, request: Request, masked: Request, exchange_file: str) 
     for name, value in request.headers.items():
         if value != server.login:  # that comes with the URL
             parts.append(f"-H {_word(server, f'{name}: {value}')}")
+    if request.header("accept-encoding"):
+        parts.append("--compressed")
     if (body := masked.encoded_body()) is None:
         return " \\\n  ".join(parts)
     text = shlex.quote(printable(body.decode(errors="replace")))

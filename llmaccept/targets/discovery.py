@@ -18,9 +18,10 @@ _WAIT_FOR_START, _WAIT_FOR_LOADING = 10.0, 120.0
 
 def discover(server: Server, first_api_only: bool = False) -> None:
     """Fill in the server's model and APIs. With `first_api_only`, send as little as can be."""
-    listing = _wait_until_ready(server)
+    pages = _wait_until_ready(server)
+    listing = pages[0]
     server.is_mock = listing.exchange.response.header("server") == SERVER_NAME
-    _choose_model(server, listing, wants_size=not first_api_only)
+    _choose_model(server, pages, wants_size=not first_api_only)
     declared = bool(server.apis)
     if declared and first_api_only:
         return
@@ -47,13 +48,13 @@ def _list_models(server: Server, api: Api) -> list[Analysis]:
     return list_pages(api, lambda request: call(server, server.addressed(api, request), waits=False))
 
 
-def _wait_until_ready(server: Server) -> Analysis:
+def _wait_until_ready(server: Server) -> list[Analysis]:
     """Ready is any answer but 503 from the model list. /health is costly on some gateways."""
     started, patience = time.monotonic(), server.target.ready_timeout
     while True:
-        analysis = _list_models(server, DEFAULT_API)[0]
-        if analysis.status not in (0, 503):
-            return analysis
+        pages = _list_models(server, DEFAULT_API)
+        if (analysis := pages[0]).status not in (0, 503):
+            return pages
         loading, error = analysis.status == 503, analysis.exchange.error
         limit = patience if patience is not None else _WAIT_FOR_LOADING if loading else _WAIT_FOR_START
         hopeless = "certificate" in error or "TLS" in error
@@ -64,8 +65,8 @@ def _wait_until_ready(server: Server) -> Analysis:
         time.sleep(0.25)
 
 
-def _choose_model(server: Server, first: Analysis, wants_size: bool) -> None:
-    pages = [first]
+def _choose_model(server: Server, pages: list[Analysis], wants_size: bool) -> None:
+    first = pages[0]
     if not server.model and first.status == 404 and not server.bare_paths:
         server.bare_paths = True
         pages = _list_models(server, DEFAULT_API)

@@ -12,6 +12,7 @@ SUBJECTS |= {"key": "keys", KEY_HEADER: "the key's own header", CONTEXT: "long p
 Cause = Literal[
     "not applicable",  # the API itself lacks it, whatever the server
     "declared absent",
+    "left out",  # under a token ceiling
     "not offered",
     "refused",
     "none shown",

@@ -92,7 +92,8 @@ def _probe_setting(prober: Prober, how: SettingProbe) -> None:
         # A server that refuses only one field, or one mode, has the capability, and its scenarios will show the rest.
         simpler = () if "turns" in how.settings else _simpler_requests(api, capability, request, control)
         streaming = server.generation(api, replace(asking, stream=True))
-        if not any(_shows(capability, prober.answer(each)) for each in (*simpler, streaming)):
+        other_way = [server.generation(api, replace(asking, **how.other_way))] if how.other_way else []
+        if not any(_shows(capability, prober.answer(each)) for each in (*simpler, streaming, *other_way)):
             raise Lacking("refused", describe(analysis))
     elif capability == "reasoning" and worked(analysis) and not analysis.reply.first.reasoning:
         streamed = prober.answer(server.generation(api, replace(asking, stream=True)))

@@ -52,7 +52,7 @@ class Server:
         self.is_mock = False
         self.bare_paths = "/openai/deployments/" in prefix  # no /v1 in them
         self.key_headers: dict[str, str] = {}  # for the APIs that take the key only in another header than their own
-        self.adapted: set[tuple[str, str]] = set()  # each API, with a demand that the server has made there
+        self.adapted: set[tuple[str, str]] = set()  # each API, with an adaptation that the server demands there
         self.probes: dict[tuple[str, str], Probe] = {}  # by API and subject
         self.probe_exchanges: dict[str, bytes] = {}  # masked, by their names
         self.probe_elsewhere: Callable[[Server, Api, str], Probe] | None = None  # in a worker: asks the main process
@@ -135,7 +135,7 @@ class Server:
         if not prompt.tools:  # llama.cpp refuses log probabilities beside tools
             request.body = api.token_id_fields.get(self.target.token_ids or "", {}) | request.body
         for adaptation in api.adaptations:
-            if (api.name, adaptation.demand) in self.adapted:
+            if (api.name, adaptation.name) in self.adapted:
                 request.body = adaptation.apply(request.body)
         if prompt.reasoning:
             request.body = merged(request.body, self.target.reasoning_body)
@@ -153,7 +153,7 @@ class Server:
         if analysis.status != 400 or api is None or not isinstance(body, dict):
             return False
         demanded = [each for each in api.adaptations if re.search(each.demand, analysis.reply.error or "")]
-        new = {(api.name, each.demand) for each in demanded if each.apply(body) != body} - self.adapted
+        new = {(api.name, each.name) for each in demanded if each.apply(body) != body} - self.adapted
         self.adapted |= new
         return bool(new)
 

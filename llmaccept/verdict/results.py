@@ -71,7 +71,8 @@ class Result(Struct, kw_only=True, omit_defaults=True):
     quiet: bool = False  # it ran alone, so its figures can be compared from night to night
     requests: int = 0
     tokens: int = 0
-    waits: int = 0  # refusals with Retry-After that were waited out
+    waits: int = 0  # refusals that were waited out
+    adaptations: list[str] = []  # the other wordings that the server had demanded on its API
     clock: str = ""
     seconds: float = 0.0
 

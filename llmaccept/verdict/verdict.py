@@ -95,9 +95,11 @@ class Verdict:
     @property
     def spent(self) -> str:
         waits = sum(result.waits for result in self.run.results)
-        waited = f" Waited {counted(waits, 'time')} as Retry-After asked." if waits else ""
+        waited = f" Waited {counted(waits, 'time')} as the server asked." if waits else ""
         amounts = f"{counted(self.requests, 'request')} and {counted(self.tokens, 'token')}"
-        return f"{amounts} in {self.run.seconds:,.0f} s.{waited}"
+        adapted = sorted({f"{name} on {result.api}" for result in self.run.results for name in result.adaptations})
+        reworded = f" The server demanded {listed(adapted, 'and')}." if adapted else ""
+        return f"{amounts} in {self.run.seconds:,.0f} s.{waited}{reworded}"
 
     @property
     def exit_status(self) -> int:

@@ -75,5 +75,6 @@ class Storage:
 class Adaptation:
     """Another wording of a request, which some of the vendor's own models demand when they refuse the usual one."""
 
+    name: str
     demand: str  # a pattern for the message of that refusal
     apply: Callable[[Json], Json]  # leaves alone a body that it is not about

@@ -33,6 +33,7 @@ class SettingProbe:
     settings: Mapping[str, Any]
     question: str = PLAIN_QUESTION
     builds_on: "Capability | None" = None  # the control has that one's settings
+    other_way: Mapping[str, Any] | None = None  # more settings, with which a server may take it after all
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ _TABLE = (
                SettingProbe({"temperature": 0.0}, _SUM, builds_on=_REASONING)),
     _TOOLS,
     Capability("forced_tools", "forced tool calls", lambda p: p.tool_choice == "required",
-               SettingProbe({"tool_choice": "required"}, builds_on=_TOOLS)),
+               SettingProbe({"tool_choice": "required"}, builds_on=_TOOLS, other_way={"tool_names": [_TOOL.name]})),
     Capability("strict_tools", "strict tools", lambda p: any(tool.strict for tool in p.tools),
                SettingProbe({"tools": [_STRICT_TOOL]}, builds_on=_TOOLS)),
     Capability("single_call", "a ban on parallel calls", lambda p: p.parallel_calls is False,

@@ -5,13 +5,13 @@ its input as plain text:
 a turn without a role:
   gemini: {set: {"contents[0]": {parts: [{text: "Say OK. {words}"}]}}}
 a question in several parts:
-  chat messages: {set: {"messages[0].content": &parts [{type: text, text: Say OK.}, {type: text, text: "Now. {words}"}]}}
-  responses: {set: {"input[0].content": [{type: input_text, text: Say OK.}, {type: input_text, text: "Now. {words}"}]}}
-  gemini: {set: {"contents[0].parts": [{text: Say OK.}, {text: "Now. {words}"}]}}
+  chat messages: {set: {"messages[0].content": &parts [{type: text, text: "Say OK. {words}"}, {type: text, text: "Now. {words}"}]}}
+  responses: {set: {"input[0].content": [{type: input_text, text: "Say OK. {words}"}, {type: input_text, text: "Now. {words}"}]}}
+  gemini: {set: {"contents[0].parts": [{text: "Say OK. {words}"}, {text: "Now. {words}"}]}}
 a system prompt in several parts:
   chat: {base: system, set: {"messages[0].content": *parts}}
   messages: {base: system, set: {system: *parts}}
-  gemini: {base: system, set: {systemInstruction.parts: [{text: Be brief.}, {text: "Be kind. {words}"}]}}
+  gemini: {base: system, set: {systemInstruction.parts: [{text: "Be brief. {words}"}, {text: "Be kind. {words}"}]}}
 a role on its system prompt:
   gemini: {base: system, set: {systemInstruction: {role: user, parts: [{text: "Be brief. {words}"}]}}}
 an earlier answer in parts:
@@ -23,25 +23,36 @@ a developer turn:
 two developer turns after its instructions:
   responses:
     base: system
+    set: {instructions: "Be brief. {words}"}
     insert:
       input[0]:
         - {type: message, role: developer, content: [{type: input_text, text: "Be kind. {words}"}]}
-        - {type: message, role: developer, content: [{type: input_text, text: Be calm.}]}
+        - {type: message, role: developer, content: [{type: input_text, text: "Be calm. {words}"}]}
 two system turns:
-  chat: {base: system, insert: {"messages[1]": [&system {role: system, content: "Be kind. {words}"}]}}
+  chat:
+    base: system
+    set: {"messages[0].content": "Be brief. {words}"}
+    insert: {"messages[1]": [&system {role: system, content: "Be kind. {words}"}]}
 a system turn in mid-conversation:
   chat messages: {base: history, insert: {"messages[1]": [*system]}}
   responses: {base: history, insert: {"input[1]": [*system]}}
 a system turn at the end:
   messages: {insert: {messages: [{role: system, content: [{type: text, text: "Be kind. {words}"}]}]}}
 two user turns in a row:
-  chat messages: {insert: {"messages[0]": [&user {role: user, content: "Hello. {words}"}]}}
-  responses: {insert: {"input[0]": [*user]}}
-  gemini: {insert: {"contents[0]": [{role: user, parts: [{text: "Hello. {words}"}]}]}}
+  chat messages: {set: {messages: &users [{role: user, content: "Hello. {words}"}, {role: user, content: "Say OK. {words}"}]}}
+  responses: {set: {input: *users}}
+  gemini:
+    set: {contents: [{role: user, parts: [{text: "Hello. {words}"}]}, {role: user, parts: [{text: "Say OK. {words}"}]}]}
 two answers in a row:
-  chat messages: {base: history, insert: {"messages[1]": [&answer {role: assistant, content: "Well. {words}"}]}}
-  responses: {base: history, insert: {"input[1]": [*answer]}}
-  gemini: {base: history, insert: {"contents[1]": [{role: model, parts: [{text: "Well. {words}"}]}]}}
+  chat messages:
+    base: history
+    set: {"messages[1]": &answer {role: assistant, content: "Hello. {words}"}}
+    insert: {"messages[1]": [*answer]}
+  responses: {base: history, set: {"input[1]": *answer}, insert: {"input[1]": [*answer]}}
+  gemini:
+    base: history
+    set: {"contents[1]": &model {role: model, parts: [{text: "Hello. {words}"}]}}
+    insert: {"contents[1]": [*model]}
 the start of its answer:
   # Anthropic's newer models refuse it.
   chat messages: {may_refuse: true, insert: {messages: [{role: assistant, content: My answer is}]}}
@@ -98,11 +109,11 @@ a history trimmed to a call and its result:
 calls of a tool that is no longer offered:
   chat responses messages gemini: {base: tool_history, drop: [tools]}
 a tool result in several parts:
-  chat: {base: tool_history, set: {"messages[2].content": &results [{type: text, text: Yes.}, {type: text, text: "Warm. {words}"}]}}
+  chat: {base: tool_history, set: {"messages[2].content": &results [{type: text, text: "Yes. {words}"}, {type: text, text: "Warm. {words}"}]}}
   messages: {base: tool_history, set: {"messages[2].content[0].content": *results, "messages[2].content[0].is_error": false}}
   responses:
     base: tool_history
-    set: {"input[2].output": [{type: input_text, text: Yes.}, {type: input_text, text: "Warm. {words}"}]}
+    set: {"input[2].output": [{type: input_text, text: "Yes. {words}"}, {type: input_text, text: "Warm. {words}"}]}
 a tool result that is an error:
   messages:
     base: tool_history
@@ -116,9 +127,15 @@ an empty tool result:
 the tool's name on its result:
   chat: {base: tool_history, set: {"messages[2].name": get_weather}}
 text after a tool result:
-  chat: {base: tool_turn, insert: {messages: [&then {role: user, content: "Say OK. {words}"}]}}
-  responses: {base: tool_turn, insert: {input: [*then]}}
-  messages: {base: tool_turn, insert: {"messages[2].content": [{type: text, text: "Say OK. {words}"}]}}
+  chat:
+    base: tool_turn
+    set: {"messages[2].content": "Yes. {words}"}
+    insert: {messages: [&then {role: user, content: "Say OK. {words}"}]}
+  responses: {base: tool_turn, set: {"input[2].output": "Yes. {words}"}, insert: {input: [*then]}}
+  messages:
+    base: tool_turn
+    set: {"messages[2].content[0].content": "Yes. {words}"}
+    insert: {"messages[2].content": [{type: text, text: "Say OK. {words}"}]}
 an image in a tool result:
   responses:
     base: tool_history

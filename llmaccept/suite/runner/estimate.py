@@ -4,9 +4,14 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from llmaccept.profiles.requests import prompt_with, request_with
+from llmaccept.profiles.trait import traits
 from llmaccept.suite.language.phrases import find_phrase
 from llmaccept.suite.runner.matrix import Case
 from llmaccept.suite.scenario.next_request import DEFAULT_TOKEN_LIMIT
+from llmaccept.wire.api import Api
+from llmaccept.wire.apis import APIS
+from llmaccept.wire.model.prompt import Prompt
 
 _CHARACTERS_A_TOKEN = 4
 _TEMPLATE_TOKENS = 10
@@ -23,7 +28,7 @@ class Estimate(NamedTuple):
 def estimate(cases: list[Case]) -> Estimate:
     requests = tokens = 0.0
     unknown_steps = False
-    for case in cases:
+    for case in (case for case in cases if case.offered):
         limit, prompt = DEFAULT_TOKEN_LIMIT, float(_TEMPLATE_TOKENS)
         for step in case.scenario.all_steps:
             if (phrase := find_phrase(step.name)) is None:
@@ -34,5 +39,14 @@ def estimate(cases: list[Case]) -> Estimate:
             prompt += len(text) / _CHARACTERS_A_TOKEN + sum(map(int, re.findall(r"\{(\d+) words\}", text, re.I)))
             limit = values["limit"] if phrase.pattern.startswith("the token limit") else limit
             requests += (sent := phrase.sends(values))
-            tokens += sent * (prompt + limit)
+            tokens += sent * (prompt + _trait_tokens(values.get("trait"), APIS[case.api]) + limit)
     return Estimate(round(requests), round(tokens), unknown_steps)
+
+
+def _trait_tokens(name: object, api: Api) -> float:
+    trait = traits().get(str(name))
+    if trait is None or (form := trait.form_on(api)) is None:
+        return 0
+    turns, settings = prompt_with(form)
+    request = request_with(form, api, api.encode_request(Prompt(turns=turns, **settings)), place=0)
+    return len(request.encoded_body() or b"") / _CHARACTERS_A_TOKEN

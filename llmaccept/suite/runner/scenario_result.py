@@ -108,6 +108,7 @@ def _count(result: Result, talk: Conversation) -> None:
     usages = [analysis.reply.usage for analysis in talk.log.analyses if analysis.reply.usage and analysis.reply.choices]
     result.waits = len(talk.log.waited_out)
     result.requests = len(talk.log.analyses) + result.waits + talk.log.reworded
+    result.adaptations = sorted(name for api, name in talk.server.adapted if api == talk.api.name)
     result.tokens = sum(usage.total for usage in usages)
     result.capabilities, result.latency = sorted(talk.log.capabilities), talk.log.latency
     result.exercised = dict(sorted(_exercised(talk)))  # True sorts last, and so stays
@@ -126,6 +127,8 @@ def _findings(talk: Conversation, step_level: Level) -> dict[tuple[str, str], Sh
     shown: dict[tuple[str, str], Shown] = {}
     waited_out = set(talk.log.waited_out)
     for analysis in (*talk.log.analyses, *talk.log.waited_out):
+        if analysis in talk.log.blamed_on_trait:
+            continue
         waited = analysis in waited_out
         for finding in _findings_of(analysis, waited, waited or analysis in talk.log.expected_errors, step_level):
             if analysis in talk.log.with_trait and step_level == "should" and finding.level == "must":

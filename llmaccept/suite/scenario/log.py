@@ -23,6 +23,7 @@ class ScenarioLog:
     stopped: Stop | None = None
     expected_errors: set[Analysis] = field(default_factory=set)
     with_trait: set[Analysis] = field(default_factory=set)  # no finding in these weighs more than their scenario
+    blamed_on_trait: set[Analysis] = field(default_factory=set)  # one finding stands for all that is wrong in these
     warnings: list[tuple[str, Mismatch]] = field(default_factory=list)  # a step, and the should that it found unmet
     expected_cuts: set[Analysis] = field(default_factory=set)  # such as under a limit with no room for reasoning
 

@@ -53,7 +53,7 @@ class NotApplicable(Missing):
 
 
 def too_costly(what: str) -> Missing:
-    return Missing(Gap(COSTLY, "declared absent", f"the token ceiling leaves out {what}"))
+    return Missing(Gap(COSTLY, "left out", f"the token ceiling leaves out {what}"))
 
 
 def expect(holds: object, expected: str, got: str) -> None:

@@ -76,9 +76,9 @@ def _encode_models(data: list[Json]) -> Json:
     return {"data": data, "has_more": False, "first_id": data[0]["id"], "last_id": data[-1]["id"]}
 
 
-def _next_page(page: Json) -> dict[str, str]:
+def next_page(page: Json) -> dict[str, str]:
     return {"after_id": str(page["last_id"])} if page.get("has_more") and page.get("last_id") else {}
 
 
 ERRORS = AnthropicErrors()
-MODELS = ModelList(_encode_model, _encode_models, _decode_models, _next_page)
+MODELS = ModelList(_encode_model, _encode_models, _decode_models, next_page)

@@ -13,6 +13,7 @@ from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.shape import DETAIL, Count, Name, Shape, given
 from llmaccept.wire.sse import Block, EventStream
+from llmaccept.wire.vendors.anthropic import next_page
 
 _ERROR_DETAIL = Meta(extra={"rule": rules.ERROR_DETAIL})
 UnixSeconds = Annotated[int, Meta(ge=0, le=10**11), DETAIL]
@@ -163,7 +164,9 @@ class OpenAIEventStream(EventStream):
 
 ERRORS = OpenAIErrors()
 FRAMINGS = (OpenAIEventStream(),)
-MODELS = ModelList(_encode_model, lambda models: {"object": "list", "data": models}, _decode_models)
+MODELS = ModelList(
+    _encode_model, lambda models: {"object": "list", "data": models}, _decode_models, next_page
+)  # Anthropic serves Chat too
 EMBEDDINGS = Embeddings(
     _encode_embeddings_request, _decode_embeddings_request, _encode_embeddings_reply, _decode_embeddings_reply
 )

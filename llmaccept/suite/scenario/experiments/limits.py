@@ -15,6 +15,7 @@ from llmaccept.wire.model.prompt import Turn
 from llmaccept.wire.rules import RULES, Rule
 from llmaccept.wire.shape import ABSENT
 
+BUSY_STATUSES = (408, 429, 503, 529)
 _MEANT = "text before the stop sequence"
 _ROOM_FOR_OVERSIZED = 5  # contexts: the prompt has 2.2 bytes for each token of one, and the run must go on after it
 
@@ -80,7 +81,7 @@ def check_stopped(talk: Conversation) -> None:
 
 
 def turned_away(analysis: Analysis) -> bool:
-    return analysis.status in (401, 408, 429, 503, 529)
+    return analysis.status in (401, *BUSY_STATUSES)
 
 
 def doubt_if_turned_away(talk: Conversation, analysis: Analysis) -> None:
@@ -113,8 +114,7 @@ def ask_beyond_context(talk: Conversation) -> None:
 def warn_unless_too_long(talk: Conversation) -> None:
     for analysis in talk.responses():
         body, errors = analysis.exchange.response.body.decode(errors="replace"), talk.api.errors
-        # 413 is about bytes, and comes from a proxy that has counted no tokens.
-        if not turned_away(analysis) and analysis.status != 413 and not re.search(errors.too_long_signs, body, re.I):
+        if not turned_away(analysis) and not re.search(errors.too_long_signs, body, re.I):
             words = quote(errors.too_long.format(size="N", limit="M"), 100)
             talk.warn(Mismatch(f"words like {words}", analysis.refusal or "an answer", rules.ERROR_TOO_LONG, "message"))
 

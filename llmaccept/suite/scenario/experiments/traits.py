@@ -3,25 +3,24 @@
 from functools import partial
 from time import monotonic
 
-from llmaccept import filler
 from llmaccept.client.transport import DEFAULT_OPTIONS, Leave, Listener, SendOptions
-from llmaccept.profiles.requests import plain_prompt, prompt_with, request_with
+from llmaccept.profiles.requests import PADDING_WORDS, plain_prompt, prompt_with, request_with
 from llmaccept.profiles.trait import Form, Trait
 from llmaccept.suite.scenario.conversation import Conversation
-from llmaccept.suite.scenario.experiments.limits import input_growth, need_context, turned_away
+from llmaccept.suite.scenario.experiments.limits import BUSY_STATUSES, input_growth, need_context
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, NotApplicable, too_costly
 from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.model.exchange import Response
 
-_WORDS, _LEAST_GROWTH = 40, 30
+_LEAST_GROWTH = 30
 _ENOUGH_BYTES, _ENOUGH_SECONDS = 12_000, 3.0
 
 
 def add_trait(talk: Conversation, trait: Trait) -> None:
     """For every later request of the scenario."""
     form = _form(talk, trait)
-    for name, value in prompt_with(form, "")[1].items():
+    for name, value in prompt_with(form)[1].items():
         setattr(talk.prompt, name, value)
     talk.next.edits.append(partial(request_with, form, talk.api))
 
@@ -32,16 +31,16 @@ def check_served(talk: Conversation, trait: Trait) -> None:
         raise too_costly(f"a request with {trait.name}")
     if not _is_answered(talk, trait, form):
         return
-    if form.continued_by:
-        least, more = 1, "the earlier turns"
-        answered = _is_answered(talk, trait, form, reply_id=talk.reply.id)
-    elif form.has_words:
-        least, more = _LEAST_GROWTH, f"{_WORDS} more words there"
-        answered = _is_answered(talk, trait, form, words=filler.words(_WORDS))
-    else:
-        return
-    if answered and (growth := input_growth(talk)) < least:
-        raise Mismatch(f"more input tokens for {more}", f"{growth:+}", rules.TRAIT_DROPPED, trait.name)
+    unpadded, reply_id = talk.history.latest, talk.reply.id
+    if form.continued_by and _is_answered(talk, trait, form, reply_id=reply_id) and (growth := input_growth(talk)) < 1:
+        raise Mismatch("more input tokens for the earlier turns", f"{growth:+}", rules.TRAIT_DROPPED, trait.name)
+    for place in range(form.places):
+        if _is_answered(talk, trait, form, place):
+            talk.history.previous = unpadded
+            if (growth := input_growth(talk)) < _LEAST_GROWTH:
+                where = f"text {place + 1} of {form.places}" if form.places > 1 else "it"
+                expected = f"more input tokens for {PADDING_WORDS} more words in {where}"
+                raise Mismatch(expected, f"{growth:+}", rules.TRAIT_DROPPED, trait.name)
 
 
 def _form(talk: Conversation, trait: Trait) -> Form:
@@ -52,34 +51,42 @@ def _form(talk: Conversation, trait: Trait) -> Form:
     return form
 
 
-def _is_answered(talk: Conversation, trait: Trait, form: Form, words: str = "", reply_id: str = "") -> bool:
-    """False if it is refused, and may be. Any other failure ends the step."""
-    for analysis in _send(talk, form, words, reply_id):
-        talk.focus = analysis
-        if (failure := _failure(analysis)) is None:
-            talk.usable(analysis)
-            continue
-        if turned_away(analysis) or analysis.exchange.ending in ("exhausted", "unreachable"):
-            talk.usable(analysis)
-        talk.expect_error(analysis)
-        if form.may_refuse and 400 <= analysis.status < 500:
-            _control(talk, form)
-            return False
-        if _failure(_control(talk, form)):
-            raise Inconclusive("the model says nothing, even without this trait")
-        talk.focus = analysis
-        if not analysis.unanswered and not _lost_tokens(analysis):
-            raise Inconclusive("the model ended without a word")
-        raise Mismatch("an answer, as without it", failure, rules.TRAIT_REFUSED, trait.name)
-    return True
+def _is_answered(talk: Conversation, trait: Trait, form: Form, place: int | None = None, reply_id: str = "") -> bool:
+    """False if it is refused, and may be. The trait is blamed if it fails twice, with the control answered between."""
+    if (first := _first_failure(talk, form, place, reply_id)) is None:
+        return True
+    talk.expect_error(first)
+    if _failure(_control(talk, form)):
+        raise Inconclusive("the model says nothing, even without this trait")
+    if form.may_refuse and 400 <= first.status < 500:
+        return False
+    if (second := _first_failure(talk, form, place, reply_id)) is None:
+        talk.log.expected_errors.remove(first)  # it is no less a failure for having passed
+        return True
+    talk.expect_error(second)
+    if not second.unanswered and not _lost_tokens(second):
+        raise Inconclusive("the model ended without a word")
+    talk.log.blamed_on_trait.update((first, second))
+    raise Mismatch("an answer, as without it", _failure(second) or "", rules.TRAIT_REFUSED, trait.name)
 
 
-def _send(talk: Conversation, form: Form, words: str, reply_id: str) -> list[Analysis]:
-    turns, settings = prompt_with(form, words)
+def _first_failure(talk: Conversation, form: Form, place: int | None, reply_id: str) -> Analysis | None:
+    """One that says nothing about the request, as from a busy server, ends the step."""
+    for analysis in _send(talk, form, place, reply_id):
+        talk.focus = analysis
+        busy = analysis.status in BUSY_STATUSES or analysis.exchange.ending in ("exhausted", "unreachable")
+        if _failure(analysis) and not busy:
+            return analysis
+        talk.usable(analysis)
+    return None
+
+
+def _send(talk: Conversation, form: Form, place: int | None, reply_id: str) -> list[Analysis]:
+    turns, settings = prompt_with(form)
     if form.limit:
         settings["stream"] = True  # or it could not be left early
     talk.next.options = SendOptions(_leaving_early() if form.limit else None, keep_alive=form.connection_uses > 1)
-    talk.next.edits.append(partial(request_with, form, talk.api, words=words, reply_id=reply_id))
+    talk.next.edits.append(partial(request_with, form, talk.api, place=place, reply_id=reply_id))
     try:
         analyses = talk.send(turns, form.connection_uses, **settings)
     finally:
@@ -101,6 +108,8 @@ def _failure(analysis: Analysis) -> str | None:
     """What came, if it was no answer. A reply in a wrong shape is left to the rules."""
     if analysis.refusal or analysis.exchange.ending not in ("complete", "left"):
         return analysis.refusal or analysis.exchange.error
+    if analysis.breaks(rules.STREAM_CUT):
+        return "a stream that broke off"
     reply, choice = analysis.reply, analysis.reply.first
     answered = choice.text.strip() or choice.calls or choice.provider_calls or choice.refusal or reply.reasoned
     return None if answered or analysis.unreadable else "an empty reply"

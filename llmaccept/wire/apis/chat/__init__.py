@@ -13,6 +13,8 @@ from llmaccept.wire.shape import json_text
 from llmaccept.wire.vendors import openai
 
 _OWN_FIELDS = re.compile(r'"role":"(?:system|developer|tool)"|"(?:function|stream_options|response_format|image_url)":')
+# vLLM names both fields when a limit is too large, which demands neither.
+_NEWER_LIMIT = r"(?is)^(?=.*(?:instead|unsupported|not supported|deprecated|\buse\b)).*max_completion_tokens"
 
 API = Api(
     name="chat",
@@ -26,9 +28,13 @@ API = Api(
     fields=PLAIN_FIELDS,
     newer_fields={"max_tokens": "max_completion_tokens"},
     adaptations=(
-        Adaptation("max_completion_tokens", lambda body: renamed(body, "max_tokens", "max_completion_tokens")),
         Adaptation(
-            "tools.*reasoning_effort", lambda body: body | {"reasoning_effort": "none"} if "tools" in body else body
+            "max_completion_tokens", _NEWER_LIMIT, lambda body: renamed(body, "max_tokens", "max_completion_tokens")
+        ),
+        Adaptation(
+            "no reasoning beside tools",
+            "tools.*reasoning_effort",
+            lambda body: body | {"reasoning_effort": "none"} if "tools" in body else body,
         ),
     ),
     stream_fields=("stream_options",),
