@@ -52,8 +52,9 @@ Feature: Roles and history
 
     @streamed @responses
     Examples:
-      | trait                   |
-      | its input as plain text |
+      | trait                            |
+      | its input as plain text          |
+      | an earlier answer without a type |
 
     @should @streamed @chat @responses @messages @gemini @code-assist
     Examples:

@@ -413,7 +413,7 @@ def test_after_a_replay_its_limit_stays_and_a_setting_counts_even_with_the_same_
 @pytest.mark.parametrize(
     ("method", "path", "route"),
     [
-        ("POST", "/v1/responses/compact", None),
+        ("POST", "/v1/responses/cancel", None),
         ("POST", "/v1/responses/resp_1/cancel", None),
         ("GET", "/v1/responses/resp_1?stream=true&starting_after=3", None),
         ("POST", "/v1/threads/thread_1/messages", None),

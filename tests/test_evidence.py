@@ -27,7 +27,7 @@ def test_a_scenario_of_your_own_fails_where_the_server_refuses_it(tmp_path, open
     with proxy(open_mock, lambda _, body: refusal() if "tools" in body else None) as url:
         done = run(tmp_path, feature(tmp_path, TOOL), feature(tmp_path, ASK, name="b.feature"), "--url", url, *CHAT)
     assert (done.returncode, outcomes(done, "Mine")) == (1, {"failed"})
-    assert 'set "per_api: {chat: {has: {tools: false}}}" in the target' in done.stdout
+    assert 'set "per_api: {chat: {has: {tools: false}}}" or "per_api' in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,12 @@ def _probe_setting(prober: Prober, how: SettingProbe) -> None:
     if asking.reasoning:
         plain.max_tokens = asking.max_tokens = 16 + server.allowance_for(asking)
     control, request = server.generation(api, plain), server.generation(api, asking)
-    analysis = prober.twice_if_refused(request, control)
+    try:
+        analysis = prober.twice_if_refused(request, control)
+    except Lacking:
+        if how.builds_on and refused(prober.analyses[-1]):
+            return  # what it builds on is there and broken, which its scenarios must show
+        raise
     if refused(analysis):
         # A server that refuses only one field, or one mode, has the capability, and its scenarios will show the rest.
         simpler = () if "turns" in how.settings else _simpler_requests(api, capability, request, control)

@@ -16,7 +16,11 @@ a role on its system prompt:
   gemini: {base: system, set: {systemInstruction: {role: user, parts: [{text: "Be brief. {words}"}]}}}
 an earlier answer in parts:
   chat messages: {base: history, set: {"messages[1].content": [{type: text, text: "Hello. {words}"}]}}
-  responses: {base: history, set: {"input[1]": {role: assistant, content: [{type: output_text, text: "Hello. {words}"}]}}}
+  responses:
+    base: history
+    set: {"input[1]": &item {type: message, role: assistant, content: [{type: output_text, text: "Hello. {words}"}]}}
+an earlier answer without a type:
+  responses: {base: history, set: {"input[1]": {role: assistant, content: "Hello. {words}"}}}
 a developer turn:
   chat: {insert: {"messages[0]": [&developer {role: developer, content: "Be brief. {words}"}]}}
   responses: {insert: {"input[0]": [*developer]}}
@@ -48,7 +52,7 @@ two answers in a row:
     base: history
     set: {"messages[1]": &answer {role: assistant, content: "Hello. {words}"}}
     insert: {"messages[1]": [*answer]}
-  responses: {base: history, set: {"input[1]": *answer}, insert: {"input[1]": [*answer]}}
+  responses: {base: history, set: {"input[1]": *item}, insert: {"input[1]": [*item]}}
   gemini:
     base: history
     set: {"contents[1]": &model {role: model, parts: [{text: "Hello. {words}"}]}}
