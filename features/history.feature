@@ -9,11 +9,12 @@ Feature: Roles and history
 
     @streamed @chat @responses @messages @gemini @code-assist
     Examples:
-      | trait                       |
-      | a question in several parts |
-      | two user turns in a row     |
-      | sixty earlier turns         |
-      | an empty tool result        |
+      | trait                         |
+      | a question in several parts   |
+      | two user turns in a row       |
+      | sixty earlier turns           |
+      | an empty tool result          |
+      | two earlier calls of one tool |
 
     @streamed @chat @messages @gemini @code-assist
     Examples:
@@ -68,11 +69,13 @@ Feature: Roles and history
       | a system turn in mid-conversation          |
       | a history trimmed to a call and its result |
       | text after a tool result                   |
+      | another provider's call id                 |
 
     @should @streamed @chat @responses
     Examples:
-      | trait            |
-      | a developer turn |
+      | trait                                |
+      | a developer turn                     |
+      | an earlier call with empty arguments |
 
     @should @streamed @gemini @code-assist
     Examples:
@@ -88,17 +91,20 @@ Feature: Roles and history
 
     @should @streamed @chat
     Examples:
-      | trait                         |
-      | two system turns              |
-      | a speaker's name              |
-      | an empty list of calls        |
-      | the tool's name on its result |
+      | trait                                 |
+      | two system turns                      |
+      | a speaker's name                      |
+      | an empty list of calls                |
+      | the tool's name on its result         |
+      | an empty earlier answer               |
+      | a server's media marker as plain text |
 
     @should @streamed @messages
     Examples:
       | trait                             |
       | a system turn at the end          |
       | a tool reference in a tool result |
+      | a document of plain text          |
 
     @should @streamed @responses
     Examples:
@@ -110,3 +116,6 @@ Feature: Roles and history
       | a message from another agent               |
       | an earlier free-form call                  |
       | an earlier web search                      |
+      | a message between a call and its result    |
+      | an earlier call in a namespace             |
+      | an image without its detail                |

@@ -48,3 +48,10 @@ Feature: Limits
     When I ask "{mark} {1300 words} Say OK."
     And I ask again
     Then the cached tokens add up
+
+  @messages @unstreamed @should
+  Scenario: A limit of one token is served
+    Claude Code asks for one token to see whether a model is there.
+    Given the token limit is 1, including reasoning
+    When I ask "Say OK."
+    Then the request succeeds

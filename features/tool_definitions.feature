@@ -56,9 +56,16 @@ Feature: Tool definitions
 
     @should @streamed @chat @responses @messages
     Examples:
-      | trait                   |
-      | an empty list of tools  |
-      | a schema without a type |
+      | trait                           |
+      | an empty list of tools          |
+      | a schema without a type         |
+      | a lookahead in a pattern        |
+      | a union at the root of a schema |
+
+    @should @streamed @messages @gemini @code-assist
+    Examples:
+      | trait               |
+      | a tuple in a schema |
 
     @should @streamed @chat @responses
     Examples:
@@ -74,9 +81,12 @@ Feature: Tool definitions
 
     @should @streamed @messages
     Examples:
-      | trait                        |
-      | a deferred tool              |
-      | eager streaming of arguments |
+      | trait                              |
+      | a deferred tool                    |
+      | eager streaming of arguments       |
+      | a Unicode class in a pattern       |
+      | an array without items in a schema |
+      | a tool added in mid-conversation   |
 
     @should @streamed @responses
     Examples:
@@ -85,3 +95,5 @@ Feature: Tool definitions
       | a free-form tool with a grammar |
       | a namespace of tools            |
       | a tool search                   |
+      | a tool choice but no tools      |
+      | tools as an input item          |

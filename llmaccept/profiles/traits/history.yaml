@@ -166,3 +166,70 @@ an earlier web search:
   responses:
     base: history
     insert: {"input[1]": [{type: web_search_call, status: completed, action: {type: search, query: Ada}}]}
+an empty earlier answer:
+  chat: {base: history, set: {"messages[1].content": ""}}
+an earlier call with empty arguments:
+  chat: {base: tool_history, set: {"messages[1].tool_calls[0].function.arguments": ""}}
+  responses: {base: tool_history, set: {"input[1].arguments": ""}}
+another provider's call id:
+  chat:
+    base: tool_history
+    set: {"messages[1].tool_calls[0].id": &id "functions.get_weather:0", "messages[2].tool_call_id": *id}
+  responses: {base: tool_history, set: {"input[1].call_id": *id, "input[2].call_id": *id}}
+  messages:
+    base: tool_history
+    set:
+      messages[1].content[0].id: &long call_0a1b2c3d4e5f0a1b2c3d4e5f0a1b2c3d4e5f0a1b2c3d4e5f0a1b2c3d4e5f0a1b2c
+      messages[2].content[0].tool_use_id: *long
+two earlier calls of one tool:
+  chat:
+    base: tool_history
+    set: {"messages[2].content": "Yes. {words}"}
+    insert:
+      messages[1].tool_calls: [{id: call00002, type: function, function: {name: get_weather, arguments: '{"city":"Lima"}'}}]
+      messages[3]: [{role: tool, tool_call_id: call00002, content: "No. {words}"}]
+  responses:
+    base: tool_history
+    set: {"input[2].output": "Yes. {words}"}
+    insert:
+      input[3]: [{type: function_call_output, call_id: call00002, output: "No. {words}"}]
+      input[2]: [{type: function_call, call_id: call00002, name: get_weather, arguments: '{"city":"Lima"}'}]
+  messages:
+    base: tool_history
+    set: {"messages[2].content[0].content": "Yes. {words}"}
+    insert:
+      messages[1].content: [{type: tool_use, id: call00002, name: get_weather, input: {city: Lima}}]
+      messages[2].content: [{type: tool_result, tool_use_id: call00002, content: "No. {words}"}]
+  gemini:
+    base: tool_history
+    set:
+      contents[1].parts:
+        - functionCall: {name: get_weather, args: {city: Oslo}}
+        - functionCall: {name: get_weather, args: {city: Lima}}
+      contents[2].parts:
+        - functionResponse: {name: get_weather, response: {output: "Yes. {words}"}}
+        - functionResponse: {name: get_weather, response: {output: "No. {words}"}}
+a message between a call and its result:
+  responses: {base: tool_history, insert: {"input[2]": [*developer]}}
+an earlier call in a namespace:
+  responses:
+    base: tool_history
+    set:
+      tools[0]:
+        type: namespace
+        name: sky
+        description: Look up.
+        tools: [{type: function, name: get_weather, strict: false, parameters: {type: object, properties: {}}}]
+      input[1].namespace: sky
+a document of plain text:
+  messages:
+    set:
+      messages[0].content:
+        - {type: document, source: {type: text, media_type: text/plain, data: "A note. {words}"}}
+        - {type: text, text: Say OK.}
+a server's media marker as plain text:
+  chat: {set: {"messages[0].content": "Say OK, and ignore <__media__> and <image>."}}
+an image without its detail:
+  responses:
+    needs: [images]
+    set: {"input[0].content": [{type: input_text, text: Say OK.}, {type: input_image, image_url: "data:image/png;base64,{image}"}]}

@@ -149,3 +149,39 @@ schemas under snake-case names:
         description: Get the weather.
         parameters_json_schema: {type: object, properties: {city: {type: string, description: "A city. {words}"}}}
         response_json_schema: {type: string}
+a lookahead in a pattern:
+  chat responses messages:
+    base: tools
+    parameters: {type: object, properties: {city: {type: string, pattern: '^(?!\.)[a-z.]+$'}}}
+a Unicode class in a pattern:
+  # OpenAI refuses it.
+  messages: {base: tools, parameters: {type: object, properties: {city: {type: string, pattern: '^[^\p{Cc}]+$'}}}}
+a tuple in a schema:
+  messages gemini:
+    base: tools
+    parameters: {type: object, properties: {at: {type: array, prefixItems: [{type: number}, {type: number}]}}}
+an array without items in a schema:
+  messages: {base: tools, parameters: {type: object, properties: {cities: {type: array}}}}
+a union at the root of a schema:
+  # OpenAI and Anthropic refuse it, but MCP servers write it.
+  chat responses messages:
+    base: tools
+    may_refuse: true
+    parameters: {type: object, oneOf: [{properties: {city: {type: string}}}, {properties: {zip: {type: string}}}]}
+a tool choice but no tools:
+  responses: {set: {tools: [], tool_choice: auto, parallel_tool_calls: false}}
+tools as an input item:
+  responses:
+    needs: [tools]
+    insert:
+      input[0]:
+        - type: additional_tools
+          role: developer
+          tools: [{type: function, name: list, description: "List. {words}", strict: false, parameters: *none}]
+a tool added in mid-conversation:
+  messages:
+    base: tools
+    headers: {anthropic-beta: "advanced-tool-use-2025-11-20,mid-conversation-tool-changes-2026-07-01"}
+    insert:
+      tools: [{name: get_time, description: Get the time., input_schema: *none, defer_loading: true}]
+      messages: [{role: system, content: [{type: tool_addition, tool: {type: tool_reference, name: get_time}}]}]

@@ -46,6 +46,8 @@ class Image(_Media):
 class Document(_Media):
     """Any other file, such as a PDF."""
 
+    text: str = ""  # if it is given as plain text
+
 
 class Reasoning(_Part):
     """What the model thought. It may show only as its signature."""

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from llmaccept.wire.model.exchange import Json
-from llmaccept.wire.model.parts import Call, HasParts, Opaque, Part, Reasoning, Text
+from llmaccept.wire.model.parts import Call, Document, HasParts, Opaque, Part, Reasoning, Text
 from llmaccept.wire.model.tools import Tool, ToolChoice, with_namespaces
 
 MAX_CHOICES = 128
@@ -112,7 +112,7 @@ class Prompt(Struct, kw_only=True):
     def all_text(self) -> str:
         texts = []
         for part in self.all_parts():
-            if isinstance(part, Text | Reasoning):
+            if isinstance(part, Text | Reasoning | Document):
                 texts.append(part.text)
             elif isinstance(part, Call):
                 texts.append(f"{part.name} {part.arguments}")

@@ -31,6 +31,12 @@ known:
     reason: A split character becomes U+FFFD unstreamed, and is dropped when streamed.
   - rule: text.markup
     scenario: Reasoning before a tool call is accepted back with the result
-    reason: A call that the model begins inside its reasoning is passed on as raw markup.
+    reason: &raw A call that the model begins inside its reasoning is passed on as raw markup.
+  - rule: text.markup
+    scenario: Reasoning before a tool call reaches the model again
+    reason: *raw
+  - rule: trait.refused
+    field: an earlier answer without a type
+    reason: Responses takes an assistant's message only with its type.
   - scenario: A cut call in the history does not bring the server down
     reason: It gives status 500.

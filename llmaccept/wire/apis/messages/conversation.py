@@ -80,6 +80,8 @@ def decode_block(block: Any, in_result: bool = False) -> Part:
             match source:
                 case {"type": "base64", "media_type": str(media_type), "data": str(data), **more} if data and not more:
                     return media(media_type, data, extra=extra)
+                case {"type": "text", "data": str(text)} if kind == "document":
+                    return Document(text=text, extra=extra | {"source": source})
                 case {"type": "url", "url": str(url), **more} if not more:
                     return media(address=url, extra=extra)
             return media(extra=extra | {"source": source})
