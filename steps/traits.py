@@ -10,7 +10,9 @@ from llmaccept.suite.scenario.experiments.traits import add_trait, check_served
 
 _FOR_ANY_REQUEST = [name for name, each in traits().items() if all(f.fits_any_request for f in each.forms.values())]
 TraitName = Annotated[str, one_of({name: name for name in traits()}, "trait")]
-AddedTraitName = Annotated[str, one_of({name: name for name in _FOR_ANY_REQUEST}, "header or setting called")]
+AddedTraitName = Annotated[
+    str, one_of({name: name for name in _FOR_ANY_REQUEST}, "trait that can go with any request called")
+]
 
 
 def _usual_requests(values: dict[str, Any]) -> int:

@@ -111,13 +111,21 @@ def test_a_thread_that_is_ignored_is_found(tmp_path, open_mock):
         assert served(tmp_path, "a thread", url, "messages").scenarios[0]["rules"] == ["trait.dropped"]
 
 
-@pytest.mark.parametrize(("status", "outcome"), [(400, "passed"), (500, "failed"), (429, "failed")])
-def test_what_a_vendor_refuses_may_be_refused_but_must_not_fail(tmp_path, open_mock, status, outcome):
+@pytest.mark.parametrize(
+    ("tags", "status", "outcome"),
+    [
+        ("@if-offered", 400, "passed"),
+        ("@if-offered", 500, "failed"),
+        ("@if-offered", 429, "failed"),
+        ("", 400, "failed"),
+    ],
+)
+def test_what_a_vendor_refuses_may_be_refused_but_must_not_fail(tmp_path, open_mock, tags, status, outcome):
     def no_prefill(_, body):
         return refusal(status) if body.get("messages", [{}])[-1].get("role") == "assistant" else None
 
     with proxy(open_mock, no_prefill) as url:
-        assert served(tmp_path, "the start of its answer", url).scenarios[0]["outcome"] == outcome
+        assert served(tmp_path, "the start of its answer", url, tags=tags).scenarios[0]["outcome"] == outcome
 
 
 def test_an_endless_answer_to_a_request_without_a_limit_is_left_early(tmp_path, open_mock):
@@ -225,3 +233,7 @@ def test_cached_tokens_must_add_up(tmp_path, open_mock, counts, outcome):
     own = feature(tmp_path, 'When I ask "Cached {1300 words}"\nAnd I ask again\nThen the cached tokens add up', "@once")
     with proxy(open_mock, counting) as url:
         assert run(tmp_path, own, "--url", url, "--api", "messages").scenarios[0]["outcome"] == outcome
+
+
+def test_a_traits_name_may_be_typed_loosely(tmp_path, open_mock):
+    assert served(tmp_path, "opencode’s Headers", open_mock).summary["counts"] == {"passed": 1}

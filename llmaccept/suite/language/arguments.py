@@ -58,7 +58,7 @@ def one_of(choices: dict[str, str], noun: str) -> Kind:
     plain = {plain_name(written): value for written, value in choices.items()}
 
     def parse(text: str) -> str:
-        if (name := plain_name(unquoted(text))) not in plain:
+        if (name := plain_name(unquoted(text).replace("’", "'"))) not in plain:
             raise ValueError(f"there is no {noun} {text}.{suggestion(unquoted(text), choices)}")
         return plain[name]
 

@@ -48,14 +48,14 @@ class NextRequest:
         self.edits: list[Callable[[Request], Request]] = []
         self.options = DEFAULT_OPTIONS
         self.waits = True  # as Retry-After asks
-        self._required = required
+        self.required = required  # the scenario is no @if-offered one
         self._log = log
         self._own_prompt = self.prompt  # while a replay's stands in for it
 
     def need(self, *capabilities: str, probing: bool = False) -> None:
         """A scenario that is a requirement goes on without a probe, and fails if the server refuses it."""
         for capability in capabilities:
-            if gap := find_gap(self.server, self.api, capability, probing or not self._required):
+            if gap := find_gap(self.server, self.api, capability, probing or not self.required):
                 raise Missing(gap)
         self._log.capabilities.update(capabilities)
 

@@ -58,7 +58,7 @@ def _is_answered(talk: Conversation, trait: Trait, form: Form, place: int | None
     talk.expect_error(first)
     if _failure(_control(talk, form)):
         raise Inconclusive("the model says nothing, even without this trait")
-    if form.may_refuse and 400 <= first.status < 500:
+    if form.may_refuse and not talk.next.required and 400 <= first.status < 500:
         return False
     if (second := _first_failure(talk, form, place, reply_id)) is None:
         talk.log.expected_errors.remove(first)  # it is no less a failure for having passed
