@@ -52,7 +52,7 @@ def test_a_trait_changes_the_request_and_holds_its_words(api, form):
 def test_a_refusal_names_its_one_trait_and_a_rare_one_only_warns(tmp_path, open_mock):
     def picky(head, body):
         text = json.dumps(body.get("tools"))
-        return refusal() if '"title"' in text else http(b"Oops", 500, "text/plain") if '"oneOf"' in text else None
+        return refusal() if '"title"' in text else http(b"Oops", 500, "text/plain") if '"allOf"' in text else None
 
     with proxy(open_mock, picky) as url:
         done = run(tmp_path, ROOT / "features/tool_definitions.feature", "--url", url, "--api", "chat")
