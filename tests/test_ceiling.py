@@ -12,7 +12,9 @@ MANY = 'Given the token limit is 200\nWhen I ask "Write 300 words." 4 times'
 
 @pytest.mark.parametrize("jobs", [1, 3])
 def test_a_run_stops_before_its_ceiling_as_incomplete(tmp_path, open_mock, jobs):
-    done = run(tmp_path, feature(tmp_path, MANY), "--url", open_mock, "--token-ceiling", "6,000", "--jobs", jobs)
+    # Three requests set aside under 3,000 tokens on any API, so over half is spent in whatever order the workers go.
+    own = feature(tmp_path, MANY.replace("4 times", "3 times"))
+    done = run(tmp_path, own, "--url", open_mock, "--token-ceiling", "6,000", "--jobs", jobs)
     assert (done.returncode, done.summary["incomplete"]) == (1, True) and "ceiling of 6,000 tokens" in done.output
     assert 3000 < done.summary["tokens"] <= 6000 and len(done.scenarios) < 10
 
