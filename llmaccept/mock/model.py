@@ -145,8 +145,8 @@ def _draft(prompt: Prompt, said: str, chance: random.Random) -> Choice:
     thinking = random.Random(chance.random())
     if prompt.reasoning or prompt.hidden_reasoning:
         choice.parts.append(Reasoning("Thinking of " + " ".join(thinking.choices(WORDS, k=8)) + "."))
-    asked, most = re.search(r"\b(\d{1,6}) words", said[:1000] + said[-1000:]), prompt.max_tokens or MAX_OUTPUT_TOKENS
-    length = min(int(asked[1]), most) if asked else 0
+    asked = re.search(r"\b(\d{1,6}) words", said[:1000] + said[-1000:])
+    most = prompt.max_tokens or MAX_OUTPUT_TOKENS
     if tools := _tools_to_call(prompt, said):
         choice.text = next((turn.text for turn in reversed(prompt.turns) if turn.calls), "")  # it keeps to its habit
         for namespace, tool in tools:
@@ -162,11 +162,11 @@ def _draft(prompt: Prompt, said: str, chance: random.Random) -> Choice:
             choice.parts.append(call)
     elif prompt.json:
         schema = prompt.schema or {"type": "object", "required": ["answer"]}
-        passage = [" ".join(islice(_endless(chance), length))] if asked else []
+        passage = [" ".join(islice(_endless(chance), min(int(asked[1]), most)))] if asked else []
         choice.text = json_text(example(schema, chain(passage, words).__next__, chance))
     else:
         echoed = "".join(tokenize(said[: _ECHOED_TOKENS * 16].strip())[:_ECHOED_TOKENS])
-        count = length if asked else min(chance.randint(18, 26), most)
+        count = min(int(asked[1]) if asked else chance.randint(18, 26), most)
         choice.text = " ".join([echoed, *islice(_endless(chance), min(count, MAX_OUTPUT_TOKENS // prompt.choices))])
         choice.text = choice.text.lstrip() + "."
     return choice

@@ -8,7 +8,7 @@ from llmaccept import filler
 from llmaccept.profiles.trait import IMAGE, REPLY_ID, WORDS, Base, Form
 from llmaccept.wire.api import Api
 from llmaccept.wire.capabilities import PLAIN_QUESTION
-from llmaccept.wire.fields import MISSING, get_field, with_field
+from llmaccept.wire.fields import MISSING, as_list, get_field, with_field
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.model.parts import Call
 from llmaccept.wire.model.pictures import red_square
@@ -81,7 +81,7 @@ def request_with(form: Form, api: Api, request: Request, place: int | None = Non
 
 def _inserted(body: Json, path: str, items: list[Any]) -> Any:
     list_path, _, index = path.removesuffix("]").rpartition("[") if path.endswith("]") else (path, "", "")
-    old = [] if (found := get_field(body, list_path)) is MISSING else found
+    old = as_list(get_field(body, list_path))
     at = int(index) if index else len(old)
     return with_field(body, list_path, [*old[:at], *items, *old[at:]])
 

@@ -40,9 +40,8 @@ class Form(Struct, forbid_unknown_fields=True, kw_only=True):
     @property
     def places(self) -> int:
         """How many texts must reach the model. Of many tools or turns, three are checked."""
-        return 3 * bool(self.more_tools or self.more_turns) + repr((self.parameters, self.set, self.insert)).count(
-            WORDS
-        )
+        marked = repr((self.parameters, self.set, self.insert)).count(WORDS)
+        return marked + 3 * bool(self.more_tools or self.more_turns)
 
     @property
     def fits_any_request(self) -> bool:

@@ -1,7 +1,6 @@
 """The plain calls around a run. They are not timed, but are analyzed and counted like any other."""
 
 import asyncio
-from functools import partial
 
 from llmaccept.client.plain import PlainTransport
 from llmaccept.client.retry_after import RetryAfter
@@ -16,8 +15,10 @@ def call(server: Server, request: Request, waits: bool = True) -> Analysis:
     transport, refusals = PlainTransport(server.endpoint), list[Exchange]()
 
     def send() -> list[Analysis]:
-        waiting = partial(RetryAfter().send, transport, options=SendOptions(), on_wait=refusals.append)
-        return [analyze(asyncio.run(waiting(request) if waits else transport.send(request)))]
+        sending = (
+            RetryAfter().send(transport, request, SendOptions(), refusals.append) if waits else transport.send(request)
+        )
+        return [analyze(asyncio.run(sending))]
 
     (analysis,) = within(server.ceiling, [request], send)
     server.probe_requests += 1 + len(refusals)

@@ -1,6 +1,5 @@
 """What a run would cost, worked out from its steps alone."""
 
-import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from llmaccept.profiles.trait import traits
 from llmaccept.suite.language.phrases import find_phrase
 from llmaccept.suite.runner.matrix import Case
 from llmaccept.suite.scenario.next_request import DEFAULT_TOKEN_LIMIT
+from llmaccept.suite.scenario.placeholders import filler_words
 from llmaccept.wire.api import Api
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.model.prompt import Prompt
@@ -36,7 +36,7 @@ def estimate(cases: list[Case]) -> Estimate:
                 continue
             values = phrase.values(step.name, step.text, step.table, Path(case.scenario.filename).parent)
             text = " ".join(str(value) for value in values.values())
-            prompt += len(text) / _CHARACTERS_A_TOKEN + sum(map(int, re.findall(r"\{(\d+) words\}", text, re.I)))
+            prompt += len(text) / _CHARACTERS_A_TOKEN + filler_words(text)
             limit = values["limit"] if phrase.pattern.startswith("the token limit") else limit
             requests += (sent := phrase.sends(values))
             tokens += sent * (prompt + _trait_tokens(values.get("trait"), APIS[case.api]) + limit)

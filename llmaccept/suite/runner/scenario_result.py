@@ -116,11 +116,10 @@ def _count(result: Result, talk: Conversation) -> None:
 
 
 def _exercised(talk: Conversation) -> Iterator[tuple[str, bool]]:
+    excused = talk.log.expected_errors | talk.log.expected_cuts | talk.log.with_trait  # not meant to work
     for analysis in talk.log.analyses:
         if analysis.prompt.stream == talk.prompt.stream and analysis.action == "generate":
-            excused = (talk.log.expected_errors, talk.log.expected_cuts, talk.log.with_trait)
-            meant_to_work = not any(analysis in each for each in excused)
-            yield from ((name, worked) for name, worked in exercises(analysis) if worked or meant_to_work)
+            yield from ((name, worked) for name, worked in exercises(analysis) if worked or analysis not in excused)
 
 
 def _findings(talk: Conversation, step_level: Level) -> dict[tuple[str, str], Shown]:

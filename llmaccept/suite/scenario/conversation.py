@@ -83,11 +83,12 @@ class Conversation:
             raise CannotRun(f"One step sends from 1 to {MAX_REQUESTS_A_STEP:,} requests, not {times:,}.")
         marks = [filler.new_mark() for _ in range(times)]
         filled = [[*after, *(fill_turn(turn, mark) for turn in turns)] for mark in marks]
-        analyses = self.send_requests([self.next.generation(each, **settings) for each in filled], profile)
-        while self.server.adapt_to(analyses[0]):
+        while True:
+            analyses = self.send_requests([self.next.generation(each, **settings) for each in filled], profile)
+            if not self.server.adapt_to(analyses[0]):
+                break
             self.log.analyses, self.history.latest = self.log.analyses[:-times], self.history.previous
             self.log.reworded += times
-            analyses = self.send_requests([self.next.generation(each, **settings) for each in filled], profile)
         self.history.latest.turns, self.history.latest.marks = filled[0], dict(zip(analyses, marks, strict=True))
         return analyses
 

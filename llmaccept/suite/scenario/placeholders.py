@@ -31,3 +31,8 @@ def fill(text: str, mark: str) -> str:
         return filler.words(int(match[1])) if match[1] else mark or filler.new_mark()
 
     return _PLACEHOLDER.sub(filled, text) if "{" in text else text
+
+
+def filler_words(text: str) -> int:
+    """How many words its placeholders stand for."""
+    return sum(int(count) for count in _PLACEHOLDER.findall(text) if count)
