@@ -26,18 +26,26 @@ def exchange_of(name, prompt, reply, array=False, split=tokenize):
     request.headers |= api.headers
     if array:
         request.path = request.path.removesuffix("?alt=sse")
-    if prompt.stream:
-        body = b"".join(data for data, _ in api.framing_for(request).encode(api.encode_stream(prompt, reply, split)))
-    else:
+    return Exchange(request, response_of(api, request, prompt, reply, split))
+
+
+def response_of(api, request, prompt, reply, split=tokenize):
+    if not prompt.stream:
         body = msgspec.json.encode(api.encode_reply(prompt, reply))
-    kind = api.framing_for(request).media_type if prompt.stream else "application/json"
-    return Exchange(request, Response(200, [("content-type", kind)], body))
+        return Response(200, [("content-type", "application/json")], body)
+    framing = api.framing_for(request)
+    body = b"".join(data for data, _ in framing.encode(api.encode_stream(prompt, reply, split)))
+    return Response(200, [("content-type", framing.media_type)], body)
 
 
 def request_with(api, body, stream=False):
     return Request(
         "POST", api.encode_request(Prompt(model="mock-inference", stream=stream)).path, {**api.headers}, body
     )
+
+
+class Unchanged(AssertionError):
+    pass
 
 
 class Sample:
@@ -49,7 +57,8 @@ class Sample:
     def _with(self, **response):
         exchange = copy.copy(self.exchange)
         exchange.response = msgspec.structs.replace(exchange.response, **response)
-        assert exchange != self.exchange
+        if exchange == self.exchange:
+            raise Unchanged
         return Sample(exchange)
 
     def sub(self, pattern, new, count=0):

@@ -43,7 +43,7 @@ def program(name: str) -> str:
         package = "{}={}.*={}".format(*CONDA_PINS[name])
         run_logged(["micromamba", "create", "--yes", "--prefix", str(folder), *channel, package], log)
 
-    return str(_cached(_conda_folder(name), install) / "bin" / name)
+    return str(cached(_conda_folder(name), install) / "bin" / name)
 
 
 def _installed(name: str) -> str | None:
@@ -61,7 +61,7 @@ def litellm() -> str:
         # Without prisma, a request with no key gets a 500.
         run_logged([str(folder / "bin" / "pip"), "install", f"litellm[proxy]=={LITELLM_PIN}", "prisma"], log)
 
-    return str(_cached(CACHE / f"litellm-proxy-{LITELLM_PIN}", install) / "bin" / "litellm")
+    return str(cached(CACHE / f"litellm-proxy-{LITELLM_PIN}", install) / "bin" / "litellm")
 
 
 def model() -> Path:
@@ -73,7 +73,7 @@ def model() -> Path:
             [sys.executable, str(Path(__file__).with_name("to_gguf.py")), MODEL, str(folder / "model.gguf")], log
         )
 
-    return _cached(CACHE / Path(MODEL).name, convert) / "model.gguf"
+    return cached(CACHE / Path(MODEL).name, convert) / "model.gguf"
 
 
 def _conda_folder(name: str) -> Path:
@@ -84,7 +84,7 @@ def _done(folder: Path) -> Path:
     return folder / ".complete"
 
 
-def _cached(folder: Path, build: Callable[[Path, Path], None]) -> Path:
+def cached(folder: Path, build: Callable[[Path, Path], None]) -> Path:
     """Build in place and mark it last. Renaming when done would not do: environments hold their own path."""
     LOGS.mkdir(parents=True, exist_ok=True)
     with Path(f"{folder}.lock").open("w") as lock:

@@ -1,0 +1,1 @@
+"""Holds the client profiles against the real clients: python -m tests.clients --help."""
