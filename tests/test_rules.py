@@ -134,7 +134,8 @@ BROKEN = [
     ("stream.stray-line", chat.insert(1, "keep-alive")),
     ("stream.after-end", messages.twice("message_stop")),
     ("stream.done-marker", chat.drop("DONE")),
-    ("stream.id", chat.sub("chatcmpl-r1", "chatcmpl-r2", 1)),
+    ("stream.metadata", chat.sub("chatcmpl-r1", "chatcmpl-r2", 1)),
+    ("stream.id", responses.sub("resp_r1", "resp_r2", 1)),
     ("stream.metadata", chat.sub(r'"created":\d+', '"created":5', 1)),
     ("stream.lingers", chat.having(timing=Stamps(0, [(10**6, len(chat.text))], ended=3 * 10**9))),
     ("shape.field", chat.sub(r'"chat.completion.chunk"', '"chat.completion"')),
@@ -271,6 +272,7 @@ BROKEN = [
 NEED_A_SCENARIO = {"request.refused", "key.ignored", "key.header", "stream.differs"}
 NEED_A_SCENARIO |= {"run.no-answer", "run.no-call", "run.unjudged", "run.budget"}
 NEED_A_SCENARIO |= {"trait.refused", "trait.dropped", "error.too-long"}
+NEED_A_SCENARIO |= {"client.refused", "client.dropped", "client.too-large"}
 
 AZURE_FILTER = 'data: {"id":"","object":"","created":0,"model":"","choices":[{"index":0,"content_filter_results":{}}]}'
 LEGAL = [

@@ -89,7 +89,13 @@ class Decoder(ABC):
 
     def check_total(self, field: str, total: int, *parts: int) -> None:
         if ABSENT not in (total, *parts) and total != sum(parts):
-            self.findings.add(rules.USAGE_SUM, field, f"{' + '.join(map(str, parts))} = {sum(parts)}", str(total))
+            self.findings.add(
+                rules.USAGE_SUM,
+                field,
+                f"{' + '.join(map(str, parts))} = {sum(parts)}",
+                str(total),
+                "a part is 0" * (0 in parts),
+            )
 
     def joined(self, pieces: list[str], field: str) -> str:
         """The deltas as one text. Reports deltas that hold earlier text again."""

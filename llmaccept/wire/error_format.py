@@ -52,7 +52,8 @@ class ErrorFormat(ABC):
                 body is None and response.status in (*ABSENT_STATUSES, 413)
             )
             rule = rules.ERROR_DETAIL if says_it_all else rules.ERROR_SHAPE
-            findings.add(rule, "", 'an "error" object with a "message"', quote(response.body))
+            way = "no JSON" if body is None else "text" if isinstance(body.get("error"), str) else "no message"
+            findings.add(rule, "", 'an "error" object with a "message"', quote(response.body), way)
         elif not isinstance(body.get("error"), dict):
             findings.add(rules.ERROR_DETAIL, "error", "an object that holds the message", quote(body))
         else:

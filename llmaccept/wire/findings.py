@@ -19,6 +19,7 @@ class Finding(msgspec.Struct):
     event: int  # 0 outside a stream
     expected: str
     got: str
+    variants: list[str] = []  # the ways in which it was broken, where clients take those differently
 
     @property
     def level(self) -> Level:
@@ -57,14 +58,17 @@ class Findings:
         self.event = 0
         self._found: dict[tuple[Rule, str], Finding] = {}
 
-    def add(self, rule: Rule, field: str, expected: str, got: str) -> None:
-        if (rule, field) not in self._found and len(self._found) < MAX_FINDINGS:
-            self._found[rule, field] = Finding(rule.id, field, self.event, expected, got)
+    def add(self, rule: Rule, field: str, expected: str, got: str, variant: str = "") -> None:
+        if found := self._found.get((rule, field)):
+            if variant not in found.variants:
+                found.variants.append(variant)
+        elif len(self._found) < MAX_FINDINGS:
+            self._found[rule, field] = Finding(rule.id, field, self.event, expected, got, [variant])
 
-    def once(self, rule: Rule, field: str, expected: str, got: str) -> None:
+    def once(self, rule: Rule, field: str, expected: str, got: str, variant: str = "") -> None:
         """For what shows again in other fields further on."""
-        if not self.has(rule):
-            self.add(rule, field, expected, got)
+        if (rule, field) in self._found or not self.has(rule):
+            self.add(rule, field, expected, got, variant)
 
     def has(self, *wanted: Rule) -> bool:
         return bool(self._found) and any(rule in wanted for rule, _ in self._found)

@@ -1,7 +1,9 @@
 """The rulebook. `llmaccept rules` and docs/rules.md are made from this table.
 
-must: a real client raises or gets a wrong answer, or the reply contradicts the request.
-should: it departs from the specification or the vendor's habit, but clients cope, or a weak model can explain it.
+must: in its usual form, a real client raises or gets something wrong; or the reply contradicts the request.
+should: clients cope with its usual form, or the specification allows it, or a weak model can explain it.
+
+The levels and the harms follow the trials of `tox -e clients`. The profiles say which client each finding harms.
 """
 
 from dataclasses import dataclass
@@ -21,6 +23,7 @@ class Rule:
     harm: str  # what breaks for clients
     makes_unreadable: bool  # breaking it loses part of the reply
     needs_intact: bool  # on an unreadable reply, its finding is only a consequence
+    may_blame_model: bool  # a weak model can explain it, so one finding says nothing about a client
 
 
 RULES: dict[str, Rule] = {}
@@ -48,8 +51,11 @@ def _rule(
     harm: str,
     makes_unreadable: bool = False,
     needs_intact: bool = False,
+    may_blame_model: bool = False,
 ) -> Rule:
-    RULES[id] = Rule(id, level, source, promise, harm, makes_unreadable, needs_intact or makes_unreadable)
+    RULES[id] = Rule(
+        id, level, source, promise, harm, makes_unreadable, needs_intact or makes_unreadable, may_blame_model
+    )
     return RULES[id]
 
 
@@ -74,13 +80,13 @@ HTTP_NOT_JSON = _rule("http.not-json", "must", _VENDORS, makes_unreadable=True,
     harm="SDKs raise, or return a string in place of a reply.")
 HTTP_UTF8 = _rule("http.utf8", "must", _SSE, makes_unreadable=True,
     promise="The body is valid UTF-8.",
-    harm="Python SDKs raise, and others show broken characters.")
+    harm="Clients raise, or show broken characters.")
 HTTP_BOM = _rule("http.bom", "must", _OPENAI_SDK,
     promise="The body has no byte order mark.",
-    harm="SDKs raise or lose the first event.")
+    harm="Some clients raise, or lose the first event.")
 HTTP_CONTENT_TYPE = _rule("http.content-type", "must", _SSE,
     promise="A stream is text/event-stream, and any other reply application/json.",
-    harm="Event-source clients refuse the stream, and JavaScript SDKs return JSON as a string.")
+    harm="The Node SDKs misread an unstreamed reply, and a browser's EventSource refuses a stream.")
 HTTP_MODE = _rule("http.mode", "must", _VENDORS,
     promise="The reply is streamed if, and in the form that, the request asks.",
     harm="Clients read an empty stream, or fail to parse the reply.")
@@ -96,6 +102,15 @@ TRAIT_REFUSED = _rule("trait.refused", "must", _OWN,
 TRAIT_DROPPED = _rule("trait.dropped", "must", _OWN,
     promise="What a request holds in a trait reaches the model, and so counts as input.",
     harm="The model answers without having seen it, and nobody is told.")
+CLIENT_REFUSED = _rule("client.refused", "must", _OWN,
+    promise="Each request of a tool turn in a client's manner is answered.",
+    harm="That client gets an error in place of an answer.")
+CLIENT_DROPPED = _rule("client.dropped", "must", _OWN,
+    promise="A client's tools, results and system texts reach the model, and so count as input.",
+    harm="The model answers that client without having seen them.")
+CLIENT_TOO_LARGE = _rule("client.too-large", "must", _OWN,
+    promise="The context has room for a client's opening request.",
+    harm="That client is refused, or loses most of its prompt.")
 KEY_IGNORED = _rule("key.ignored", "must", _VENDORS,
     promise="A scenario's request with no key, or a wrong one, is not answered.",
     harm="Anyone who can reach the server can use the model.")
@@ -133,7 +148,7 @@ CORS_PREFLIGHT_KEY = _rule("cors.preflight-key", "should", _FETCH,
 
 ERROR_STATUS_200 = _rule("error.status-200", "must", _VENDORS, makes_unreadable=True,
     promise="A refusal has an error status.",
-    harm="SDKs take the error for a reply with nothing in it.")
+    harm="Clients take the error for an empty reply, or lose its message.")
 ERROR_SHAPE = _rule("error.shape", "must", _VENDORS,
     promise="An error is a JSON object with a message.",
     harm="Clients cannot tell users what went wrong.")
@@ -145,7 +160,7 @@ ERROR_DETAIL = _rule("error.detail", "should", _VENDORS,
     harm="Code that branches on the kind of error takes the wrong branch.")
 ERROR_IN_STREAM = _rule("error.in-stream", "must", _VENDORS, makes_unreadable=True,
     promise="A failure inside a stream is sent as the error event of its API.",
-    harm="SDKs miss the failure, or crash on it.")
+    harm="Clients miss the failure, or lose its message.")
 ERROR_BLAMES_SERVER = _rule("error.blames-server", "should", _VENDORS,
     promise="A bad request gets a 4xx status, not a 5xx.",
     harm="SDKs retry a request that can never work, and monitors report an outage.")
@@ -161,10 +176,10 @@ STREAM_PAYLOAD = _rule("stream.payload", "must", _SSE, makes_unreadable=True,
     harm="SDKs raise, or lose that part of the answer.")
 STREAM_CUT = _rule("stream.cut", "must", _VENDORS, makes_unreadable=True,
     promise="A stream reaches its last event.",
-    harm="Most SDKs return half an answer as if it were whole.")
+    harm="Clients raise, or return half an answer as if it were whole.")
 STREAM_UNTERMINATED = _rule("stream.unterminated", "must", _SSE, needs_intact=True,
     promise="The last event ends with a blank line.",
-    harm="JavaScript SDKs lose the event.")
+    harm="Clients lose the last event, and with it the ending or the counts.")
 STREAM_DATALESS = _rule("stream.dataless", "must", _OPENAI_SDK,
     promise="Every frame has data, but for comments in a stream without ids.",
     harm="SDKs raise on the empty payload.")
@@ -173,16 +188,16 @@ STREAM_STRAY_LINE = _rule("stream.stray-line", "should", _SSE,
     harm="Clients drop the line.")
 STREAM_AFTER_END = _rule("stream.after-end", "must", _VENDORS,
     promise="Nothing follows the last event.",
-    harm="Clients have stopped reading, or take it for a second reply.")
+    harm="Clients lose what comes late, such as the counts.")
 STREAM_DONE_MARKER = _rule("stream.done-marker", "should", _OPENAI, needs_intact=True,
     promise="[DONE] ends a Chat or Completions stream, once, and no Messages stream.",
-    harm="Clients that wait for the marker report a broken stream.")
+    harm="The measured clients cope, but one that waits for the marker reports a broken stream.")
 STREAM_ID = _rule("stream.id", "must", _OPENAI,
-    promise="A Chat or Responses stream keeps one id.",
-    harm="Clients that group events by id see many replies.")
+    promise="A Responses stream keeps one id.",
+    harm="OpenAI's stream helpers raise.")
 STREAM_METADATA = _rule("stream.metadata", "should", _OPENAI,
     promise="A stream keeps its creation time, its model and, on other APIs, its id.",
-    harm="Logs and traces disagree about one reply.")
+    harm="Logs disagree about one reply, and a client that goes by the id splits the answer.")
 STREAM_LINGERS = _rule("stream.lingers", "should", _HABIT,
     promise="The body ends within a second of the last event.",
     harm="Clients that read to the end wait for nothing.")
@@ -192,7 +207,7 @@ SHAPE_FIELD = _rule("shape.field", "must", _VENDORS,
     harm="SDKs crash, or hand on a wrong value.")
 SHAPE_DETAIL = _rule("shape.detail", "should", _VENDORS,
     promise="Each other field of the specification is there, with the right type.",
-    harm="The official SDKs cope, but strictly typed clients refuse the reply.")
+    harm="Most clients cope, but one that checks that field refuses the reply.")
 SHAPE_UNKNOWN_EVENT = _rule("shape.unknown-event", "should", _OPEN_RESPONSES,
     promise="Events, blocks and deltas have the types of the API.",
     harm="Clients drop the event, and some stream helpers raise.")
@@ -208,32 +223,32 @@ CHOICE_COUNT = _rule("choice.count", "must", _VENDORS, needs_intact=True,
     harm="Clients index a choice that is not there.")
 CHAT_ROLE = _rule("chat.role", "must", _OPENAI_SDK, needs_intact=True,
     promise="A Chat reply names the assistant role.",
-    harm="The JavaScript stream helper raises, and the message cannot be sent back.")
-CHAT_ROLE_REPEATED = _rule("chat.role-repeated", "should", _OPENAI_SDK,
+    harm="Stream helpers raise, and the message cannot be sent back.")
+CHAT_ROLE_REPEATED = _rule("chat.role-repeated", "must", _OPENAI_SDK,
     promise="A Chat stream names the role once.",
-    harm='The answer is intact, but the Python stream helper builds the role "assistantassistant".')
+    harm='The Python stream helper sends back the role "assistantassistant", which is refused.')
 
 FINISH_MISSING = _rule("finish.missing", "must", _VENDORS, needs_intact=True,
     promise="Each choice ends with a finish reason.",
-    harm="Clients cannot tell a whole answer from a cut one, and some drop the turn.")
+    harm="Clients raise, never run the tool, or ask again without end.")
 FINISH_UNKNOWN = _rule("finish.unknown", "must", _VENDORS,
     promise="The finish reason is a word of this API.",
-    harm="Code that branches on the reason takes no branch.")
+    harm="Clients that go by the reason never run the tool, or ask again without end.")
 FINISH_UNFAMILIAR = _rule("finish.unfamiliar", "should", _VENDORS,
     promise="Where the list of finish reasons grows, the reason is on it.",
-    harm="Strictly typed clients refuse the reply.")
+    harm="Clients that go by the reason never run the tool, though a vendor may add reasons.")
 FINISH_FAILED = _rule("finish.failed", "must", _GOOGLE, makes_unreadable=True,
     promise="The finish reason does not say that generation failed.",
     harm="Clients get status 200 and no answer, and agents stop without a word.")
 FINISH_EARLY = _rule("finish.early", "should", _VENDORS,
     promise="Nothing more is generated after the finish reason.",
-    harm="Clients that stop at the finish reason lose the rest.")
+    harm="The measured clients cope, but one that stops at the finish reason loses the rest.")
 FINISH_CALLS_ABSENT = _rule("finish.calls-absent", "must", _VENDORS, needs_intact=True,
     promise="A reply that says it calls a tool holds a call.",
     harm="Agents look for a call, and crash or loop.")
 FINISH_CALLS_UNREPORTED = _rule("finish.calls-unreported", "should", _HABIT, needs_intact=True,
     promise='A Chat reply that chose to call a tool ends with "tool_calls".',
-    harm="Agents that go by the finish reason never run the tool.")
+    harm="The measured clients cope, but an agent that goes by the finish reason never runs the tool.")
 FINISH_CUT_CALL = _rule("finish.cut-call", "must", _VENDORS, needs_intact=True,
     promise="A tool call that the token limit cut is reported as cut.",
     harm="Agents run a call with half its arguments.")
@@ -265,10 +280,10 @@ TOOLS_HEAD = _rule("tools.head", "must", _VENDORS, needs_intact=True,
     harm="Agents cannot run the call, or cannot send its result back.")
 TOOLS_HEAD_REPEATED = _rule("tools.head-repeated", "must", _OPENAI_SDK,
     promise="A streamed call gives its id and name once.",
-    harm="The Python stream helper joins the repeats into one wrong id or name.")
+    harm="Some clients join the repeats into one wrong id or name.")
 TOOLS_FRAGMENT_REPEATED = _rule("tools.fragment-repeated", "must", _OPENAI_SDK,
     promise="The Chat chunk that opens a call holds it once.",
-    harm="The Python stream helper takes it for two calls, and loses part of the arguments.")
+    harm="Some clients take it for two calls, and lose part of the arguments.")
 TOOLS_DUPLICATE_ID = _rule("tools.duplicate-id", "must", _VENDORS, needs_intact=True,
     promise="The calls of one reply have distinct ids.",
     harm="Results are matched to the wrong call.")
@@ -278,7 +293,7 @@ TOOLS_ARGUMENTS = _rule("tools.arguments", "must", _VENDORS, needs_intact=True,
 TOOLS_STRICT_SCHEMA = _rule("tools.strict-schema", "must", _VENDORS, needs_intact=True,
     promise="The arguments of a strict tool fit its schema.",
     harm="Tools get values that they were promised never to see.")
-TOOLS_SCHEMA = _rule("tools.schema", "should", _VENDORS, needs_intact=True,
+TOOLS_SCHEMA = _rule("tools.schema", "should", _VENDORS, needs_intact=True, may_blame_model=True,
     promise="The arguments of any other tool fit its schema.",
     harm="The tool fails, though the model may be to blame.")
 TOOLS_CHOICE = _rule("tools.choice", "must", _VENDORS, needs_intact=True,
@@ -293,13 +308,13 @@ TOOLS_FORBIDDEN = _rule("tools.forbidden", "must", _VENDORS, needs_intact=True,
 TOOLS_UNOFFERED = _rule("tools.unoffered", "must", _VENDORS, needs_intact=True,
     promise="A required or strict call names a tool that was offered.",
     harm="Agents look up a tool that does not exist.")
-TOOLS_INVENTED = _rule("tools.invented", "should", _VENDORS, needs_intact=True,
+TOOLS_INVENTED = _rule("tools.invented", "should", _VENDORS, needs_intact=True, may_blame_model=True,
     promise="Any other call names a tool that was offered.",
     harm="Agents look up a tool that does not exist, though the model may be to blame.")
 TOOLS_PARALLEL = _rule("tools.parallel", "must", _VENDORS, needs_intact=True,
     promise="There is at most one call when parallel calls are off.",
     harm="Agents run the first call only, and the next turn is refused.")
-TOOLS_AS_TEXT = _rule("tools.as-text", "should", _PARSERS, needs_intact=True,
+TOOLS_AS_TEXT = _rule("tools.as-text", "should", _PARSERS, needs_intact=True, may_blame_model=True,
     promise="A call of an offered tool is not written out in the text.",
     harm="Users see JSON and the tool never runs, though the model may be to blame.")
 
@@ -316,7 +331,7 @@ JSON_SCHEMA = _rule("json.schema", "should", _VENDORS, needs_intact=True,
 TEXT_MARKUP = _rule("text.markup", "must", _PARSERS,
     promise="No template markup reaches the text, the reasoning or a call.",
     harm="Users see the model's control tokens, and the calls inside them never run.")
-TEXT_MARKUP_EXCUSED = _rule("text.markup-excused", "should", _PARSERS,
+TEXT_MARKUP_EXCUSED = _rule("text.markup-excused", "should", _PARSERS, may_blame_model=True,
     promise="No tool markup shows with tools off, in a cut call or as a copy.",
     harm="Users see control tokens, though the model or the limit may be to blame.")
 TEXT_BROKEN_CHARACTER = _rule("text.broken-character", "must", _SSE, needs_intact=True,
@@ -325,10 +340,10 @@ TEXT_BROKEN_CHARACTER = _rule("text.broken-character", "must", _SSE, needs_intac
 TEXT_SPLIT_CHARACTER = _rule("text.split-character", "should", _HABIT, needs_intact=True,
     promise="A character that the token limit splits is left out.",
     harm="The answer ends in a replacement mark.")
-TEXT_REPEATED = _rule("text.repeated", "should", _VENDORS,
+TEXT_REPEATED = _rule("text.repeated", "should", _VENDORS, may_blame_model=True,
     promise="Each delta holds only new text.",
     harm="Users see the answer twice, unless the model repeated itself.")
-TEXT_EMPTY = _rule("text.empty", "should", _HABIT, needs_intact=True,
+TEXT_EMPTY = _rule("text.empty", "should", _HABIT, needs_intact=True, may_blame_model=True,
     promise="A reply that ended by itself holds an answer, and no empty block.",
     harm="Users get nothing, or the reply is refused when it is sent back.")
 TEXT_ECHO = _rule("text.echo", "must", _OPENAI, needs_intact=True,
@@ -364,7 +379,7 @@ USAGE_FALLS = _rule("usage.falls", "should", _VENDORS,
     harm="Clients keep the last count, which is too low.")
 USAGE_PLACEMENT = _rule("usage.placement", "should", _OPENAI, needs_intact=True,
     promise="A stream has usage only if asked, in a last chunk with no choices.",
-    harm="Clients that expect that chunk miss the usage, and others trip over it.")
+    harm="Clients that add up each chunk's usage count too much.")
 
 RESPONSES_ORDER = _rule("responses.order", "must", _OPENAI_SDK,
     promise="response.created comes first, and once.",
@@ -392,16 +407,16 @@ RESPONSES_STATUS = _rule("responses.status", "must", _OPENAI, needs_intact=True,
     harm="Clients take a cut or failed response for a whole one.")
 RESPONSES_ITEM_STATUS = _rule("responses.item-status", "should", _OPEN_RESPONSES, needs_intact=True,
     promise="The status of each item fits that of the response.",
-    harm="Clients take a cut item for a whole one.")
+    harm="Clients take a cut item for a whole one, or refuse an unfinished one.")
 RESPONSES_SEQUENCE = _rule("responses.sequence", "should", _OPENAI,
     promise="Every event has a sequence_number above the last.",
-    harm="A stream cannot be resumed, and strictly typed clients refuse it.")
+    harm="The measured clients cope, but a stream cannot be resumed.")
 RESPONSES_EVENT_NAME = _rule("responses.event-name", "should", _OPEN_RESPONSES,
     promise="The event line names the type of the payload.",
-    harm="The official SDKs cope, but clients that listen by name hear nothing.")
+    harm="The measured clients cope, but one that listens by name hears nothing.")
 RESPONSES_EVENT_MISSING = _rule("responses.event-missing", "should", _OPEN_RESPONSES, needs_intact=True,
     promise="The in_progress, done and failed events are all sent.",
-    harm="Clients that wait for one of them never act.")
+    harm="Most clients cope, but the Node stream helper needs the opening of each summary.")
 
 MESSAGES_EVENT_NAME = _rule("messages.event-name", "must", _ANTHROPIC,
     promise="The event line names the type of the payload.",
@@ -414,7 +429,7 @@ MESSAGES_BLOCK = _rule("messages.block", "must", _ANTHROPIC, needs_intact=True,
     harm="Stream helpers raise, or put content into the wrong block.")
 MESSAGES_BLOCK_OVERLAP = _rule("messages.block-overlap", "should", _ANTHROPIC, needs_intact=True,
     promise="A block stops before the next one starts.",
-    harm="Clients that follow one block at a time mix them up.")
+    harm="The measured clients cope, but one that follows a block at a time mixes them up.")
 MESSAGES_DELTA_TYPE = _rule("messages.delta-type", "must", _ANTHROPIC,
     promise="The type of a delta fits its block.",
     harm="The SDKs drop the delta.")
@@ -430,7 +445,7 @@ GEMINI_FRAMING = _rule("gemini.framing", "must", _GOOGLE,
     harm="Google's SDKs raise, or lose the event.")
 GEMINI_MULTILINE = _rule("gemini.multiline", "should", _SSE,
     promise="The data of an event is on one line.",
-    harm="Several lines are legal, and the Python SDK reads them, but the JavaScript SDK raises.")
+    harm="Several lines are legal, but Google's Node SDK and its CLI raise.")
 GEMINI_SIGNATURE = _rule("gemini.signature", "must", _GOOGLE,
     promise="A thought signature is base64.",
     harm="The Python SDK raises.")

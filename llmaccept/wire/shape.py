@@ -7,12 +7,13 @@ each mismatch is reported and replaced by a blank, so that the rest can still be
 import re
 from functools import cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, Generic, Literal, TypeVar, Union, cast, get_args, get_origin
+from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar, Union, cast, get_args, get_origin
 
 import msgspec
 from msgspec import Meta, Struct
 
 from llmaccept.wire import rules
+from llmaccept.wire.fields import MISSING
 from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.rules import Rule
 
@@ -23,6 +24,7 @@ Name = Annotated[str, Meta(min_length=1)]
 DETAIL = Meta(extra={"rule": rules.SHAPE_DETAIL})  # marks a field that clients can do without
 
 _SURROGATES = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
+_WAYS = {NoneType: "null", str: "text", int: "number", float: "fraction", bool: "boolean", list: "list", dict: "object"}
 _NOUNS = {str: "a string", int: "an integer", float: "a number", bool: "true or false", NoneType: "null"}
 
 
@@ -67,11 +69,25 @@ class Shape(Generic[T]):
         self.kind = kind
         self.decode = msgspec.json.Decoder(kind).decode
 
-    def fit(self, value: Any, findings: Findings, path: str = "") -> T:
-        return cast(T, _fit(value, self.kind, path, rules.SHAPE_FIELD, findings))
+    def fit(self, value: Any, findings: Findings, path: str = "", owner: str = "") -> T:
+        """`owner` says what kind of payload it is, if it has no type to say so."""
+        return cast(T, _fit(value, self.kind, _Place(path, owner), rules.SHAPE_FIELD, findings))
 
 
-def _fit(value: Any, kind: Any, path: str, rule: Rule, findings: Findings) -> Any:
+class _Place(NamedTuple):
+    path: str
+    owner: str  # the types of the objects that it is in
+
+    def field(self, name: str) -> "_Place":
+        return _Place(f"{self.path}.{name}" if self.path else name, self.owner)
+
+    def report(self, findings: Findings, rule: Rule, expected: str, value: Any) -> None:
+        way = "missing" if value is MISSING else "empty" if value == "" else _WAYS.get(type(value), "other")
+        got = "nothing" if value is MISSING else quote(value)
+        findings.add(rule, self.path, expected, got, f"{way} in {self.owner}" if self.owner else way)
+
+
+def _fit(value: Any, kind: Any, place: _Place, rule: Rule, findings: Findings) -> Any:
     try:
         return msgspec.convert(value, kind)
     except (msgspec.ValidationError, RecursionError):
@@ -81,11 +97,11 @@ def _fit(value: Any, kind: Any, path: str, rule: Rule, findings: Findings) -> An
     lists = [option for option in options if get_origin(option) is list]
     if isinstance(value, list) and lists and not _converts(value, lists[0]):  # or else only its length is wrong
         (item_kind,) = get_args(lists[0])
-        return [_fit(item, item_kind, f"{path}[]", rule, findings) for item in value]
+        return [_fit(item, item_kind, _Place(f"{place.path}[]", place.owner), rule, findings) for item in value]
     structs = [option for option in options if _is_struct(option)]
     if isinstance(value, dict) and structs:
-        return _fit_struct(value, structs, path, rule, findings)
-    findings.add(rule, path, _describe(kind), quote(value))
+        return _fit_struct(value, structs, place, rule, findings)
+    place.report(findings, rule, _describe(kind), value)
     return _blank(kind)
 
 
@@ -97,23 +113,24 @@ def _converts(value: Any, kind: Any) -> bool:
     return True
 
 
-def _fit_struct(value: dict[str, Any], structs: list[Any], path: str, rule: Rule, findings: Findings) -> Any:
-    kind, prefix = structs[0], f"{path}." if path else ""
+def _fit_struct(value: dict[str, Any], structs: list[Any], place: _Place, rule: Rule, findings: Findings) -> Any:
+    kind = structs[0]
     if kind.__struct_config__.tag is not None:
-        tag = value.get("type")
+        tag = value.get("type", MISSING)
         if not isinstance(tag, str):
-            findings.add(rule, f"{prefix}type", "a string", quote(tag) if "type" in value else "nothing")
+            place.field("type").report(findings, rule, "a string", tag)
             return Unknown("")
         kind = next((struct for struct in structs if struct.__struct_config__.tag == tag), None)
         if kind is None:
             return Unknown(tag)
+        place = _Place(place.path, f"{place.owner} {tag}".lstrip())
     fitted = {}
     for field in _fields(kind):
-        place = prefix + field.encode_name
+        inner = place.field(field.encode_name)
         if field.encode_name in value:
-            fitted[field.name] = _fit(value[field.encode_name], field.type, place, rule, findings)
+            fitted[field.name] = _fit(value[field.encode_name], field.type, inner, rule, findings)
         elif field.required:
-            findings.add(_rule(field.type) or rule, place, _describe(field.type), "nothing")
+            inner.report(findings, _rule(field.type) or rule, _describe(field.type), MISSING)
             fitted[field.name] = _blank(field.type)
     return kind(**fitted)
 

@@ -96,7 +96,7 @@ class EventStream(Framing):
             elif field in FIELDS or not ended:
                 continue
             elif self.is_fatal(line):
-                findings.add(rules.STREAM_PAYLOAD, "", 'a line that starts with "data:"', quote(line))
+                findings.add(rules.STREAM_PAYLOAD, "", 'a line that starts with "data:"', quote(line), "a stray line")
             else:
                 findings.add(rules.STREAM_STRAY_LINE, "", "a field or a comment", quote(line))
         payload = b"\n".join(data)
@@ -113,9 +113,9 @@ class EventStream(Framing):
 
 def _report_cut(rest: bytes, findings: Findings) -> None:
     if rest.startswith(b"{") or rest.count(b"data:") > 1:
-        findings.add(rules.STREAM_PAYLOAD, "", "events that a blank line separates", quote(rest))
+        findings.add(rules.STREAM_PAYLOAD, "", "events that a blank line separates", quote(rest), "no blank lines")
     else:
-        findings.add(rules.STREAM_CUT, "", "a whole event", quote(rest))
+        findings.add(rules.STREAM_CUT, "", "a whole event", quote(rest), "within an event")
 
 
 def _is_intact(payload: bytes) -> bool:

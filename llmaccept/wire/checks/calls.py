@@ -48,7 +48,9 @@ def _check_no_call(prompt: Prompt, choice: Choice, spent: bool, findings: Findin
     if findings.has(rules.TEXT_MARKUP, rules.SHAPE_FIELD) and MARKUP.search(choice.text):
         return
     if choice.finish == "tool_calls":
-        findings.add(rules.FINISH_CALLS_ABSENT, "finish reason", "a call to go with it", "none")
+        findings.add(
+            rules.FINISH_CALLS_ABSENT, "finish reason", "a call to go with it", "none", "after text" * bool(choice.text)
+        )
     elif prompt.tool_choice == "required" and not _provider_called(prompt, choice):
         rule = rules.TOOLS_CHOICE_CUT if spent or choice.finish == "length" else rules.TOOLS_CHOICE
         findings.add(rule, "calls", f"a call of {' or '.join(prompt.tool_names) or 'a tool'}", quote(choice.text))
@@ -91,7 +93,13 @@ def _check_arguments(call: Call, tool: Tool | None, at_cap: bool, findings: Find
         elif not findings.has(rules.TEXT_MARKUP, rules.MESSAGES_BLOCK, rules.RESPONSES_DELTAS) and (
             call.arguments or not findings.has(rules.SHAPE_FIELD)
         ):
-            findings.add(rules.TOOLS_ARGUMENTS, "arguments", "a JSON object", quote(call.arguments))
+            findings.add(
+                rules.TOOLS_ARGUMENTS,
+                "arguments",
+                "a JSON object",
+                quote(call.arguments),
+                "empty" * (not call.arguments),
+            )
         return
     explained = findings.has(rules.SHAPE_FIELD, rules.MESSAGES_DELTA_TYPE, rules.MESSAGES_BLOCK)
     if (

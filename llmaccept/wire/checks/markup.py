@@ -82,7 +82,9 @@ def check_markup(prompt: Prompt, choice: Choice, findings: Findings) -> None:
             no_call = prompt.tool_choice == "none" or cut_call or _is_sample_call(text, prompt)
             excused = parroted or (only_tools and no_call)
             rule = rules.TEXT_MARKUP_EXCUSED if excused else rules.TEXT_MARKUP
-            findings.once(rule, place, "no template markup", excerpt(text, found[0]))
+            findings.once(
+                rule, place, "no template markup", excerpt(text, found[0]), "beside a call" * bool(choice.calls)
+            )
 
 
 def check_characters(prompt: Prompt, choice: Choice, findings: Findings) -> None:

@@ -87,6 +87,7 @@ _CHUNK, _COMPLETION = Shape[_Chunk](_Chunk), Shape[_Completion](_Completion)
 
 class _CallDraft(Struct):
     id: str = ""
+    has_id: bool = False  # if only an empty one
     type: str = ""
     name: str = ""
     arguments: list[str] = []
@@ -109,7 +110,6 @@ class ChatDecoder(ChunkDecoder):
     """Each choice is one message: reasoning, text, a refusal, then calls."""
 
     FINISH: ClassVar[dict[str, Finish]] = {**ChunkDecoder.FINISH, "tool_calls": "tool_calls", "function_call": "other"}
-    ID_RULE = rules.STREAM_ID
 
     def new_draft(self) -> Draft:
         return _ChatDraft()
@@ -182,7 +182,7 @@ class ChatDecoder(ChunkDecoder):
             self.findings.add(rules.SHAPE_DETAIL, "choices[].delta.role", '"assistant" or nothing', '""')
         elif delta.role:
             if delta.role != "assistant":
-                self.findings.add(rules.CHAT_ROLE, "role", '"assistant"', quote(delta.role))
+                self.findings.add(rules.CHAT_ROLE, "role", '"assistant"', quote(delta.role), "wrong")
             elif draft.role:
                 self.findings.add(rules.CHAT_ROLE_REPEATED, "choices[].delta.role", "it in one delta", "it again")
             draft.role = delta.role
@@ -198,6 +198,7 @@ class ChatDecoder(ChunkDecoder):
             call = self._call_for(draft.calls, fragment, function)
             if fragment.id or function.name:
                 self._take_head(call, fragment.id, function.name)
+            call.has_id |= fragment.id is not None
             call.type = fragment.type or call.type
             if raw:
                 call.extra = merged(call.extra, _extras(as_object(raw["tool_calls"][position])))
@@ -220,7 +221,9 @@ class ChatDecoder(ChunkDecoder):
             if not (begins_anew and parse_object("".join(call.arguments)) is not None):
                 return call
         if index != len(calls):
-            self.findings.add(rules.TOOLS_INDEX, "tool_calls[].index", str(len(calls)), quote(index))
+            missing = "missing in a call's head" if function.name else "missing in its arguments"
+            way = missing if index is None else "reused" if index < len(calls) else "skipped"
+            self.findings.add(rules.TOOLS_INDEX, "tool_calls[].index", str(len(calls)), quote(index), way)
             if calls and not function.name:
                 return calls[-1]
         calls.append(_CallDraft())
@@ -229,7 +232,13 @@ class ChatDecoder(ChunkDecoder):
     def _take_head(self, call: _CallDraft, id: str | None, name: str | None) -> None:
         for place, old, new in (("id", call.id, id), ("function.name", call.name, name)):
             if old and new:
-                self.findings.once(rules.TOOLS_HEAD_REPEATED, f"tool_calls[].{place}", f"only {quote(old)}", quote(new))
+                self.findings.once(
+                    rules.TOOLS_HEAD_REPEATED,
+                    f"tool_calls[].{place}",
+                    f"only {quote(old)}",
+                    quote(new),
+                    "changed" * (old != new),
+                )
         call.id, call.name = call.id or id or "", call.name or name or ""
 
     def complete(self, draft: _ChatDraft, text: str) -> None:
@@ -246,9 +255,21 @@ class ChatDecoder(ChunkDecoder):
             kind: CallKind = "custom" if call.type == "custom" else "function"
             for place, value in (("id", call.id), (f"{kind}.name", call.name)):
                 if not value and readable:
-                    self.findings.once(rules.TOOLS_HEAD, f"tool_calls[].{place}", "a value", "none")
+                    self.findings.once(
+                        rules.TOOLS_HEAD,
+                        f"tool_calls[].{place}",
+                        "a value",
+                        "none",
+                        "empty" * (place == "id" and call.has_id),
+                    )
             if call.type != kind and readable:
-                self.findings.once(rules.TOOLS_HEAD, "tool_calls[].type", '"function"', quote(call.type or None))
+                self.findings.once(
+                    rules.TOOLS_HEAD,
+                    "tool_calls[].type",
+                    '"function"',
+                    quote(call.type or None),
+                    "wrong" * bool(call.type),
+                )
             choice.parts.append(Call(call.id, call.name, "".join(call.arguments), kind=kind, extra=call.extra))
         if draft.calls and choice.finish == "stop" and self.prompt.tool_choice in (None, "auto"):
             self.findings.add(rules.FINISH_CALLS_UNREPORTED, "choices[].finish_reason", '"tool_calls"', '"stop"')

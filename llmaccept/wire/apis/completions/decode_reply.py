@@ -36,8 +36,6 @@ _COMPLETION = Shape[_Completion](_Completion)
 class CompletionsDecoder(ChunkDecoder):
     """Each choice is one text."""
 
-    ID_RULE = rules.STREAM_METADATA
-
     def new_draft(self) -> Draft:
         return Draft()
 

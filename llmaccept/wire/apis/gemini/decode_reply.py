@@ -156,7 +156,7 @@ class GeminiDecoder(Decoder):
             payload = None
         if payload is None or payload.error:
             if data.strip() == DONE:
-                self.findings.add(rules.GEMINI_FRAMING, "", "no [DONE]", "[DONE]")
+                self.findings.add(rules.GEMINI_FRAMING, "", "no [DONE]", "[DONE]", "[DONE]")
                 return
             payload = self.decode_leniently(_PAYLOAD, name, data)
         if payload is not None:
@@ -195,6 +195,8 @@ class GeminiDecoder(Decoder):
         if content:
             if content.role != "model" and content.role:
                 self.findings.add(rules.SHAPE_FIELD, "candidates[].content.role", '"model"', quote(content.role))
+            elif not content.role and content.parts:
+                self.findings.add(rules.SHAPE_DETAIL, "candidates[].content.role", '"model"', "nothing")
             for number, part in enumerate(content.parts or ()):
                 if part.text and self.findings.event:  # the many pieces of a streamed text are not parsed again
                     self._take_piece(draft, part, part.text)
@@ -239,6 +241,10 @@ class GeminiDecoder(Decoder):
         elif not call and (extra or signature):
             choice.parts.append(decode_part(extra | given(thought=part.thought, thoughtSignature=signature)))
             draft.open_text = None
+        elif not call and part.text is None:
+            self.findings.add(
+                rules.SHAPE_DETAIL, "candidates[].content.parts[]", "a text, a call or other data", "none"
+            )
         if signature and not _BASE64.fullmatch(signature):
             self.findings.add(rules.GEMINI_SIGNATURE, "thoughtSignature", "base64", quote(signature))
 
@@ -298,7 +304,9 @@ class GeminiDecoder(Decoder):
         finished = sum(draft.choice.finish is not None for draft in self.drafts.values())
         ended = finished == len(self.drafts) > 0 and (finished == self.prompt.choices or self.counts)
         if not ended and not self.blocked and self.reply.error is None:
-            self.findings.add(rules.STREAM_CUT, "", "a finishReason", "the end of the body")
+            self.findings.add(
+                rules.STREAM_CUT, "", "a finishReason", "the end of the body", "after usage" * bool(self.counts)
+            )
         self._complete()
 
     def _complete(self) -> None:

@@ -31,7 +31,8 @@ class GoogleEventStream(EventStream):
             findings.add(rules.GEMINI_MULTILINE, "", "one data line", f"{len(block.lines)} of them")
         elif not only_data and block.fields <= FIELDS:
             expected = 'one line that starts with "data: "'
-            findings.add(rules.GEMINI_FRAMING, "", expected, quote(b"\n".join(block.lines)))
+            way = "no data" if b"data" not in block.fields else "more fields" if len(block.fields) > 1 else "no space"
+            findings.add(rules.GEMINI_FRAMING, "", expected, quote(b"\n".join(block.lines)), way)
 
 
 class JsonArray(Framing):

@@ -79,7 +79,11 @@ class MessagesDecoder(Decoder):
                 return
         if name != EVENT_NAMES[type(event)] and not isinstance(event, shapes.Ping):
             self.findings.add(
-                rules.MESSAGES_EVENT_NAME, "event", EVENT_NAMES[type(event)].decode(), quote(name or None)
+                rules.MESSAGES_EVENT_NAME,
+                "event",
+                EVENT_NAMES[type(event)].decode(),
+                quote(name or None),
+                "wrong" if name else "missing",
             )
         if type(event) is not BlockDelta:
             self._take_event(event, data)
@@ -117,11 +121,11 @@ class MessagesDecoder(Decoder):
                 _keep_delta(draft, get_field(parse_object(data), "delta"))
             return None
         if draft is None:
-            self._report_block("a block that was started", event.index)
+            self._report_block("a block that was started", event.index, "never started")
             blank = shapes.Text("") if isinstance(delta, shapes.TextDelta) else Unknown("")
             return self._open(event.index, blank, {})
         if not draft.open:
-            self._report_block("a block that is still open", event.index)
+            self._report_block("a block that is still open", event.index, "a delta after its stop")
         if isinstance(draft.block, shapes.Thinking) and not isinstance(delta, shapes.TextDelta | shapes.InputDelta):
             if draft.signature:
                 self.findings.add(rules.MESSAGES_SIGNATURE, "delta", "nothing after the signature", quote(delta.text))
@@ -130,8 +134,8 @@ class MessagesDecoder(Decoder):
                 return None
         if type(delta) is DELTA_OF.get(type(draft.block)):
             return draft
-        kinds = (str(struct.__struct_config__.tag) for struct in (draft.block, delta))
-        self.findings.add(rules.MESSAGES_DELTA_TYPE, "delta.type", f"a delta for a {next(kinds)} block", next(kinds))
+        block, kind = (str(struct.__struct_config__.tag) for struct in (draft.block, delta))
+        self.findings.add(rules.MESSAGES_DELTA_TYPE, "delta.type", f"a delta for a {block} block", kind, f"in {block}")
         return None
 
     def _check_order(self, event: shapes.AnyEvent) -> None:
@@ -140,9 +144,11 @@ class MessagesDecoder(Decoder):
             self.findings.add(rules.STREAM_AFTER_END, "type", "nothing after message_stop", name)
         elif isinstance(event, shapes.MessageStart) == self.started:
             expected = "one message_start" if self.started else "message_start first"
-            self.findings.once(rules.MESSAGES_ORDER, "type", expected, name)
+            self.findings.once(
+                rules.MESSAGES_ORDER, "type", expected, name, "a second start" if self.started else "no start"
+            )
         elif self.ending and self.ending.stop_reason and isinstance(event, shapes.BlockStart | BlockDelta):
-            self.findings.once(rules.MESSAGES_ORDER, "type", "no content after the stop reason", name)
+            self.findings.once(rules.MESSAGES_ORDER, "type", "no content after the stop reason", name, "late content")
         self.started = True
 
     def _take_event(self, event: shapes.AnyEvent, data: bytes) -> None:
@@ -160,7 +166,7 @@ class MessagesDecoder(Decoder):
                 if (draft := self.by_index.get(index)) and draft.open:
                     draft.open, draft.takes = False, None
                 else:
-                    self._report_block("an open block to stop", index)
+                    self._report_block("an open block to stop", index, "stopped twice" if draft else "never started")
             case shapes.MessageDelta(ending, usage):
                 if self.ending and 0 <= usage.output_tokens < self.counts.get("output_tokens", 0):
                     got = f"{usage.output_tokens} after {self.counts['output_tokens']}"
@@ -172,15 +178,25 @@ class MessagesDecoder(Decoder):
 
     def _start_block(self, index: int, block: Block, raw: Json) -> None:
         if index != len(self.drafts):
-            self._report_block(f"the next index, {len(self.drafts)}", index)
+            last = self.by_index.get(index)
+            way = "skipped" if last is None else "started twice" if last.open else "reused"
+            self._report_block(f"the next index, {len(self.drafts)}", index, way)
         elif self.drafts and self.drafts[-1].open:
             self.findings.add(
                 rules.MESSAGES_BLOCK_OVERLAP, "index", f"block {index - 1} to stop", f"the start of {index}"
             )
         if isinstance(block, shapes.ToolUse) and block.input is None:
-            self.findings.add(rules.SHAPE_DETAIL, "content_block.input", "{}", "nothing")
+            self.findings.add(
+                rules.SHAPE_DETAIL, "content_block.input", "{}", "nothing", "null" if "input" in raw else "missing"
+            )
         elif filled := getattr(block, "input", None) or getattr(block, "text", None):
-            self.findings.add(rules.SHAPE_DETAIL, "content_block", "an empty block, as deltas fill it", quote(filled))
+            self.findings.add(
+                rules.SHAPE_DETAIL,
+                "content_block",
+                "an empty block, as deltas fill it",
+                quote(filled),
+                str(raw.get("type")),
+            )
         self._open(index, block, raw)
 
     def _open(self, index: int, block: Block | Unknown, raw: Json) -> _Draft:
@@ -188,16 +204,17 @@ class MessagesDecoder(Decoder):
         self.drafts.append(draft)
         return draft
 
-    def _report_block(self, expected: str, index: int) -> None:
+    def _report_block(self, expected: str, index: int, variant: str) -> None:
         if index != ABSENT:
-            self.findings.once(rules.MESSAGES_BLOCK, "index", expected, str(index))
+            self.findings.once(rules.MESSAGES_BLOCK, "index", expected, str(index), variant)
 
     def _take_message(self, message: shapes.Message) -> None:
         self.reply.id, self.reply.model = message.id, message.model
         self._take_counts(message.usage)
 
     def _take_counts(self, usage: shapes.TokenCounts) -> None:
-        self.counts |= {name: count for name, count in structs.asdict(usage).items() if count not in (None, ABSENT)}
+        counts = structs.asdict(usage).items()
+        self.counts |= {name: count for name, count in counts if type(count) is int and count != ABSENT}
         if usage.output_tokens == ABSENT:
             self.counts.pop("output_tokens", None)
 
@@ -214,9 +231,12 @@ class MessagesDecoder(Decoder):
             if not self.last_event and not (self.ending and self.ending.stop_reason):
                 self.findings.add(rules.STREAM_CUT, "", "message_delta and message_stop", "the end of the body")
             elif not self.last_event:
-                self.findings.once(rules.MESSAGES_ORDER, "type", "message_stop", "the end of the body")
+                self.findings.once(rules.MESSAGES_ORDER, "type", "message_stop", "the end of the body", "no stop")
             if any(draft.open for draft in self.drafts):
-                self.findings.once(rules.MESSAGES_BLOCK, "", "content_block_stop for each block", "a block left open")
+                way = "the last" * self.drafts[-1].open
+                self.findings.once(
+                    rules.MESSAGES_BLOCK, "", "content_block_stop for each block", "a block left open", way
+                )
         if self.ending is None:
             self.counts.pop("output_tokens", None)
         self._complete(self.ending or shapes.Ending())
@@ -237,7 +257,9 @@ class MessagesDecoder(Decoder):
             choice.finish = self.finish(ending.stop_reason, "stop_reason")
             self._check_reason(choice, ending)
         elif self.reply.error is None:
-            self.findings.add(rules.FINISH_MISSING, "stop_reason", "a reason", "none")
+            self.findings.add(
+                rules.FINISH_MISSING, "stop_reason", "a reason", "none", "no event" * (self.started and not self.ending)
+            )
 
     def _part(self, draft: _Draft, cut: bool) -> Part:
         findings, raw = self.findings, draft.raw

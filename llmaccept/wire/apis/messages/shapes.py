@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Struct, field
+from msgspec import UNSET, Struct, UnsetType, field
 
 from llmaccept.wire.shape import DETAIL, Count, Name, Shape
 
@@ -11,10 +11,15 @@ class Text(Struct, tag="text"):
     text: str
 
 
+class _Caller(Struct):
+    type: str
+
+
 class ToolUse(Struct, tag="tool_use"):
     id: Name
     name: Name
     input: dict[str, Any] | None = None
+    caller: Annotated[_Caller | UnsetType, DETAIL] = UNSET
 
 
 class Thinking(Struct, tag="thinking"):
@@ -38,8 +43,15 @@ class TokenCounts(Struct, kw_only=True):
     cache_read_input_tokens: Count | None = None
 
 
+class _CacheWrites(Struct):
+    ephemeral_5m_input_tokens: Count | None = None
+    ephemeral_1h_input_tokens: Count | None = None
+
+
 class _AllCounts(TokenCounts, kw_only=True):
     input_tokens: Count
+    cache_creation: Annotated[_CacheWrites | None, DETAIL] = None
+    service_tier: Annotated[str | None, DETAIL] = None
 
 
 class Ending(Struct, kw_only=True):
@@ -47,6 +59,7 @@ class Ending(Struct, kw_only=True):
 
     stop_reason: str | None = None
     stop_sequence: str | None = None
+    stop_details: Annotated[dict[str, Any] | None, DETAIL] = None
 
 
 class Message(Ending):

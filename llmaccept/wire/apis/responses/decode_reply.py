@@ -95,7 +95,7 @@ class ResponsesDecoder(Decoder):
     def _check_order(self, kind: type, name: str) -> None:
         if (kind is shapes.Created) == bool(self.seen):
             expected = "one response.created" if self.seen else "response.created first"
-            self.findings.add(rules.RESPONSES_ORDER, "type", expected, name)
+            self.findings.add(rules.RESPONSES_ORDER, "type", expected, name, "twice" if self.seen else "not first")
         elif self.last_event:
             self.findings.add(rules.STREAM_AFTER_END, "type", "nothing after the last event", name)
         self.seen.add(kind)
@@ -152,7 +152,13 @@ class ResponsesDecoder(Decoder):
 
     def stream_error(self, name: bytes, payload: Json) -> None:
         if payload.get("type") != "error":
-            self.findings.add(rules.ERROR_IN_STREAM, "type", '"error", or response.failed', quote(payload))
+            self.findings.add(
+                rules.ERROR_IN_STREAM,
+                "type",
+                '"error", or response.failed',
+                quote(payload),
+                "text" * isinstance(payload.get("error"), str),
+            )
 
     def end(self) -> None:
         items = [
@@ -166,7 +172,11 @@ class ResponsesDecoder(Decoder):
             return
         self.reply.choices = [as_choice(items, [])]
         if self.reply.error is None:
-            self.findings.add(rules.STREAM_CUT, "", "response.completed, incomplete or failed", "the end of the body")
+            said = self.reply.text or self.reply.calls
+            way = "between items" if said and all(each.closed for each in self.items.streamed) else ""
+            self.findings.add(
+                rules.STREAM_CUT, "", "response.completed, incomplete or failed", "the end of the body", way
+            )
         else:
             self.findings.add(rules.RESPONSES_EVENT_MISSING, "response.failed", "it after the error", "none")
 

@@ -81,19 +81,27 @@ class Items:
 
     def add(self, event: shapes.ItemAdded) -> None:
         if event.output_index is None:
-            self._missing("output_index")
+            self._missing(event, "output_index")
         elif event.output_index != len(self.streamed):
-            self.findings.once(rules.RESPONSES_ITEM, "output_index", str(len(self.streamed)), str(event.output_index))
+            self.findings.once(
+                rules.RESPONSES_ITEM,
+                "output_index",
+                str(len(self.streamed)),
+                str(event.output_index),
+                "reused" if event.output_index < len(self.streamed) else "skipped",
+            )
         if _id(event.item) and _id(event.item) in self._by_id:
-            self.findings.once(rules.RESPONSES_ITEM_ID, "item.id", "a new id", quote(_id(event.item)))
+            self.findings.once(rules.RESPONSES_ITEM_ID, "item.id", "a new id", quote(_id(event.item)), "reused")
         streamed = self._open(event.item, event.output_index)
         streamed.lanes = {key: Lane([text] if text else []) for key, text in texts_of(event.item).items()}
 
     def close(self, event: shapes.ItemDone) -> None:
         item = event.item
-        streamed = self._find(event.output_index, _handle(item), item)
+        streamed = self._find(event, _handle(item), item)
         if streamed.closed:
-            self.findings.once(rules.RESPONSES_ITEM, "output_index", "an open item", "one that was done already")
+            self.findings.once(
+                rules.RESPONSES_ITEM, "output_index", "an open item", "one that was done already", "done twice"
+            )
         self._compare_identity(streamed.item, item, rules.RESPONSES_ITEM_ID, "item")
         if getattr(item, "status", None) == "in_progress":
             self.findings.once(rules.RESPONSES_ITEM_STATUS, "item.status", "a final status", '"in_progress"')
@@ -112,16 +120,18 @@ class Items:
 
     def lane(self, event: shapes.LaneEvent, kind: LaneKind, opening: bool = False) -> Lane:
         """The lane that an event belongs to, as near as can be told."""
-        if event.item_id is None:
-            self._missing("item_id")
-        streamed = self._find(event.output_index, event.item_id, Unknown(""), _HOMES[kind])
+        if not event.item_id:
+            self._missing(event, "item_id")
+        streamed = self._find(event, event.item_id, Unknown(""), _HOMES[kind])
         if streamed.closed:
-            self.findings.once(rules.RESPONSES_UNCLOSED, "", "no event after output_item.done", f"more {kind}")
+            self.findings.once(
+                rules.RESPONSES_UNCLOSED, "", "no event after output_item.done", f"more {kind}", "a late event"
+            )
         field = "summary_index" if kind == "summary" else "content_index"
         index = 0 if kind in ("arguments", "input") else getattr(event, field)
         siblings = [key for key in streamed.lanes if (key[0] == "summary") == (kind == "summary")]
         if index is None:
-            self._missing(field, rule=rules.SHAPE_FIELD if kind == "text" else rules.SHAPE_DETAIL)
+            self._missing(event, field, rule=rules.SHAPE_FIELD if kind == "text" else rules.SHAPE_DETAIL)
             index = len(siblings) if opening else max(0, len(siblings) - 1)
         if (kind, index) in streamed.lanes:
             return streamed.lanes[kind, index]
@@ -144,9 +154,12 @@ class Items:
             self.findings.add(rules.RESPONSES_EVENT_MISSING, f"{kind} delta", "deltas", "only the finished value")
             lane.pieces.append(text)
         else:
-            self.findings.once(rules.RESPONSES_DELTAS, field, f"the deltas, {quote(joined)}", quote(text))
+            way = f"{'more' if len(text) > len(joined) else 'less'} {kind} at the end"
+            self.findings.once(rules.RESPONSES_DELTAS, field, f"the deltas, {quote(joined)}", quote(text), way)
 
     def compare_final(self, output: list[Item], completed: bool) -> None:
+        if self.findings.has(rules.RESPONSES_ITEM) and not any(item.closed for item in self.streamed):
+            self.findings.once(rules.RESPONSES_ITEM, "output_index", "an item that is done", "none", "never done")
         if self.findings.has(rules.RESPONSES_ITEM, rules.RESPONSES_ORDER):
             return
         if completed and (open_item := next((item for item in self.streamed if not item.closed), None)):
@@ -158,7 +171,13 @@ class Items:
             [kind_of_item(item) for item in output],
         )
         if kinds != final_kinds:
-            self.findings.add(rules.RESPONSES_OUTPUT, "response.output", quote(kinds), quote(final_kinds))
+            self.findings.add(
+                rules.RESPONSES_OUTPUT,
+                "response.output",
+                quote(kinds),
+                quote(final_kinds),
+                "only reasoning" * (_no_reasoning(kinds) == _no_reasoning(final_kinds)),
+            )
             return
         for streamed, item in zip(self.streamed, output, strict=True):
             if not self.findings.has(rules.RESPONSES_ITEM_ID, rules.RESPONSES_DELTAS):
@@ -169,16 +188,20 @@ class Items:
                     _visible(texts_of(item)),
                 )
                 if before != after:
-                    self.findings.once(rules.RESPONSES_OUTPUT, "response.output[]", quote(before), quote(after))
+                    self.findings.once(
+                        rules.RESPONSES_OUTPUT, "response.output[]", quote(before), quote(after), "other text"
+                    )
 
     def _open(self, item: Item | Unknown, index: int | None) -> Streamed:
         streamed = self._by_id[_handle(item)] = Streamed(item, index)
         self.streamed.append(streamed)
         return streamed
 
-    def _find(self, index: int | None, id: str | None, item: Item | Unknown, home: type | None = None) -> Streamed:
-        if index is None:
-            self._missing("output_index")
+    def _find(
+        self, event: shapes.ItemEvent | shapes.LaneEvent, id: str | None, item: Item | Unknown, home: type | None = None
+    ) -> Streamed:
+        if (index := event.output_index) is None:
+            self._missing(event, "output_index")
         at_index = self.streamed[index] if index is not None and 0 <= index < len(self.streamed) else None
         by_id = self._by_id.get(id) if id else None
         if at_index and (by_id is None or _handle(at_index.item) == id):
@@ -186,11 +209,13 @@ class Items:
         elif by_id:
             found = by_id
             if index is not None and index != by_id.index:
-                self.findings.once(rules.RESPONSES_ITEM, "output_index", str(by_id.index), str(index))
+                self.findings.once(rules.RESPONSES_ITEM, "output_index", str(by_id.index), str(index), "another item's")
         elif self.streamed and (index is None or index == self.streamed[-1].index):
             found = self.streamed[-1]
         else:
-            self.findings.once(rules.RESPONSES_ITEM, "output_index", "an item that was added", quote(index))
+            self.findings.once(
+                rules.RESPONSES_ITEM, "output_index", "an item that was added", quote(index), "never added"
+            )
             return self._open(item, index)
         if home and not isinstance(found.item, home | Unknown):
             self.findings.once(
@@ -208,7 +233,7 @@ class Items:
         for field in ("id", "call_id", "name", "namespace"):
             before, after = getattr(old, field, None), getattr(new, field, None)
             if before and after != "" and before != after:
-                self.findings.once(rule, f"{place}.{field}", quote(before), quote(after))
+                self.findings.once(rule, f"{place}.{field}", quote(before), quote(after), kind_of_item(old))
 
     def _check_done_events(self, kind: LaneKind, lane: Lane) -> None:
         if self.findings.has(rules.RESPONSES_PART, rules.RESPONSES_ITEM) or not lane.pieces:
@@ -218,8 +243,13 @@ class Items:
         elif kind == "text" and not lane.part_done:
             self.findings.add(rules.RESPONSES_EVENT_MISSING, "content_part.done", "the event", "none")
 
-    def _missing(self, field: str, rule: Rule = rules.SHAPE_FIELD) -> None:
-        self.findings.add(rule, field, "a value", "nothing")
+    def _missing(self, event: shapes.StreamEvent, field: str, rule: Rule = rules.SHAPE_FIELD) -> None:
+        way = "missing" if getattr(event, field) is None else "empty"
+        self.findings.add(rule, field, "a value", "nothing", f"{way} in {event.__struct_config__.tag}")
+
+
+def _no_reasoning(kinds: list[str]) -> list[str]:
+    return [kind for kind in kinds if kind != "reasoning"]
 
 
 def _visible(texts: dict[LaneKey, str]) -> str:

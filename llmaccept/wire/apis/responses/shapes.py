@@ -46,11 +46,11 @@ class ToolCall(Struct):
     call_id: Name
     name: Name
     arguments: str
-    id: Annotated[str | None, DETAIL]
+    id: Annotated[Name, DETAIL]
 
 
 class FunctionCall(ToolCall, tag="function_call"):
-    status: Annotated[str | None, DETAIL]
+    status: Annotated[str, DETAIL]
     namespace: str | None = None
 
 
@@ -73,6 +73,7 @@ Item = Message | FunctionCall | CustomCall | Reasoning
 
 class _InputDetails(Struct):
     cached_tokens: Annotated[Count, DETAIL]
+    cache_write_tokens: Annotated[Count, DETAIL] = 0
 
 
 class _OutputDetails(Struct):
@@ -117,6 +118,7 @@ class Response(Struct):
     temperature: Soft
     top_p: Soft
     usage: TokenCounts | None = None
+    reasoning: Annotated[dict[str, Any] | None, DETAIL] = None
     service_tier: Annotated[ServiceTier | None, DETAIL] = None
 
 
@@ -251,6 +253,7 @@ class LaneDone(LaneEvent):
 
 class TextDone(LaneDone, tag="response.output_text.done"):
     LANE = "text"
+    logprobs: Annotated[list[Any] | None, DETAIL] = None
 
 
 class RefusalDone(LaneDone, tag="response.refusal.done", rename={"text": "refusal"}):

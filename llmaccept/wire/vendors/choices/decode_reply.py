@@ -19,7 +19,6 @@ from llmaccept.wire.findings import Findings, quote
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice, Finish, Logprob, Usage
-from llmaccept.wire.rules import Rule
 from llmaccept.wire.shape import ABSENT, DETAIL, Count, Name, Shape
 from llmaccept.wire.sse import DONE
 from llmaccept.wire.vendors.openai import ERRORS, ServiceTier, UnixSeconds
@@ -85,7 +84,6 @@ class ChunkDecoder(Decoder):
     """Follows the envelope, the usage and the end. A subclass takes the choices."""
 
     FINISH: ClassVar[dict[str, Finish]] = {"stop": "stop", "length": "length", "content_filter": "filter"}
-    ID_RULE: ClassVar[Rule]
 
     def __init__(self, prompt: Prompt, findings: Findings) -> None:
         super().__init__(prompt, findings)
@@ -129,14 +127,14 @@ class ChunkDecoder(Decoder):
         # Azure sends the verdicts of its content filter in chunks with blank fields.
         if payload is None or (payload.get("id") == "" and payload.get("object") == ""):
             return None
-        return shape.fit(payload, self.findings)
+        only_usage = payload.get("usage") is not None and not payload.get("choices")
+        return shape.fit(payload, self.findings, owner="the usage chunk" if only_usage else "")
 
     def _check_head(self, chunk: Envelope) -> None:
         head = (chunk.id, chunk.created, chunk.model)
-        head_rules = (self.ID_RULE, rules.STREAM_METADATA, rules.STREAM_METADATA)
-        for rule, field, old, new in zip(head_rules, ("id", "created", "model"), self.head or head, head, strict=True):
+        for field, old, new in zip(("id", "created", "model"), self.head or head, head, strict=True):
             if old != new and not {old, new} & {"", ABSENT}:
-                self.findings.add(rule, field, quote(old), quote(new))
+                self.findings.add(rules.STREAM_METADATA, field, quote(old), quote(new))
                 break
         self.head = head
         _TIER.fit(chunk.service_tier, self.findings, "service_tier")
