@@ -18,12 +18,12 @@ from llmaccept.wire.shape import json_text, parse_json
 
 PADDING_WORDS = 40
 _CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
-_WEATHER = Tool("get_weather", "Get the weather.", _CITY)
+WEATHER = Tool("get_weather", "Get the weather.", _CITY)
 
 
 def plain_prompt(base: Base) -> tuple[list[Turn], Json]:
     """Its turns, and its other settings."""
-    question, call = Turn("user", PLAIN_QUESTION), Call("call00001", _WEATHER.name, '{"city":"Oslo"}')
+    question, call = Turn("user", PLAIN_QUESTION), Call("call00001", WEATHER.name, '{"city":"Oslo"}')
     tool_turn = [Turn("user", "Is it sunny in Oslo?"), Turn("assistant", [call]), Turn("tool", [call.result("Yes.")])]
     match base:
         case "question":
@@ -35,18 +35,18 @@ def plain_prompt(base: Base) -> tuple[list[Turn], Json]:
         case "reasoning":
             return [question], {"reasoning": True}
         case "tools":
-            return [question], {"tools": [_WEATHER]}
+            return [question], {"tools": [WEATHER]}
         case "tool_turn":
-            return tool_turn, {"tools": [_WEATHER]}
+            return tool_turn, {"tools": [WEATHER]}
         case "tool_history":
-            return [*tool_turn, Turn("assistant", "It is sunny."), question], {"tools": [_WEATHER]}
+            return [*tool_turn, Turn("assistant", "It is sunny."), question], {"tools": [WEATHER]}
 
 
 def prompt_with(form: Form) -> tuple[list[Turn], Json]:
     """The part of a trait that needs no API's words."""
     turns, settings = plain_prompt(form.base)
     if form.parameters is not None:
-        settings["tools"] = [replace(_WEATHER, parameters=form.parameters)]
+        settings["tools"] = [replace(WEATHER, parameters=form.parameters)]
     for number, text in _numbered("Do.", form.more_tools):
         settings["tools"].append(Tool(f"do{number}", text, {"type": "object", "properties": {}}))
     for number, text in _numbered("Note this.", form.more_turns // 2):
@@ -65,8 +65,8 @@ def request_with(form: Form, api: Api, request: Request, place: int | None = Non
     """The rest of the trait, with more words in one of its places. With `reply_id`, it goes on from that reply."""
     body, prefix = request.body, f"{api.prompt_field}." if api.wraps else ""
     if isinstance(body, dict):
-        fields = _filled(form.set, IMAGE, red_square().data)
-        fields |= _filled(form.continued_by, REPLY_ID, reply_id) if reply_id else {}
+        fields = filled(form.set, IMAGE, red_square().data)
+        fields |= filled(form.continued_by, REPLY_ID, reply_id) if reply_id else {}
         for path, value in (dict.fromkeys(form.drop, MISSING) | fields).items():
             body = with_field(body, prefix + path, value)
         for path, items in form.insert.items():
@@ -86,7 +86,7 @@ def _inserted(body: Json, path: str, items: list[Any]) -> Any:
     return with_field(body, list_path, [*old[:at], *items, *old[at:]])
 
 
-def _filled(value: Json, placeholder: str, text: str) -> Any:
+def filled(value: Json, placeholder: str, text: str) -> Any:
     return parse_json(json_text(value).replace(placeholder, json_text(text)[1:-1]))
 
 

@@ -91,6 +91,8 @@ class Target(Overrides):
     budgets: dict[str, str] = {}
     block_on_slowdown: bool = False
     features: list[str] = []
+    clients: list[str] = []
+    profiles: list[str] = []
     known: list[Known] = []
 
     def __post_init__(self) -> None:
@@ -125,6 +127,7 @@ class TargetArgs:
             folder = self.target.parent
             target.name = target.name or self.target.stem
             target.features = [str(folder / path) for path in target.features]
+            target.profiles = [str(folder / path) for path in target.profiles]
             target.ca_file = target.ca_file and str(folder / Path(target.ca_file).expanduser())
             if target.tokenizer and (folder / target.tokenizer).is_file():
                 target.tokenizer = str(folder / target.tokenizer)

@@ -21,7 +21,7 @@ from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.api import Api
 from llmaccept.wire.apis import APIS, find_route
 from llmaccept.wire.fields import MISSING, merged, renamed, with_field
-from llmaccept.wire.model.exchange import Request
+from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.timing import Tokenizer
 
@@ -130,12 +130,13 @@ class Server:
         typed = {} if request.body is None else {"content-type": "application/json"}
         return Request(request.method, path, typed | self.headers(api, self.key) | request.headers, request.body)
 
-    def generation(self, api: Api, prompt: Prompt, base: str | None = None) -> Request:
-        request = api.encode_request(prompt)
+    def generation(self, api: Api, prompt: Prompt, base: str | None = None, as_it_is: Json | None = None) -> Request:
+        """`as_it_is` is a body of a client that would not adapt. Nothing that it has is reworded."""
+        request, fixed = api.encode_request(prompt), as_it_is or {}
         if not prompt.tools:  # llama.cpp refuses log probabilities beside tools
             request.body = api.token_id_fields.get(self.target.token_ids or "", {}) | request.body
         for adaptation in api.adaptations:
-            if (api.name, adaptation.name) in self.adapted:
+            if (api.name, adaptation.name) in self.adapted and adaptation.apply(fixed) == fixed:
                 request.body = adaptation.apply(request.body)
         if prompt.reasoning:
             request.body = merged(request.body, self.target.reasoning_body)
