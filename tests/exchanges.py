@@ -61,11 +61,14 @@ class Sample:
             raise Unchanged
         return Sample(exchange)
 
+    def with_text(self, text):
+        return self._with(body=text.encode(errors="surrogateescape"))
+
     def sub(self, pattern, new, count=0):
-        return self._with(body=re.sub(pattern, lambda _: new, self.text, count=count).encode(errors="surrogateescape"))
+        return self.with_text(re.sub(pattern, lambda _: new, self.text, count=count))
 
     def frames(self, change):
-        return self._with(body="".join(f"{frame}\n\n" for frame in change(self.text.split("\n\n")[:-1])).encode())
+        return self.with_text("".join(f"{frame}\n\n" for frame in change(self.text.split("\n\n")[:-1])))
 
     def drop(self, pattern):
         return self.frames(lambda frames: [frame for frame in frames if not re.search(pattern, frame)])

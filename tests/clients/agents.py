@@ -1,23 +1,47 @@
-"""Running the agent CLIs, each with its usual tools, and with telemetry, updates and retries off.
+"""The agent CLIs that start anew for each job, with their usual tools, and with telemetry, updates and retries off.
 
-Each function sets one up in a job's empty home. It returns the command, its variables, and a function that takes the
-lines of its output as JSON and gives the report.
+Each recipe sets one up in an empty home. It returns the command, its variables, and a function that takes the lines of
+its output as JSON and gives the report.
 """
 
+import asyncio
 import json
+import tempfile
+from asyncio.subprocess import DEVNULL
+from pathlib import Path
 
+from llmaccept.wire.shape import parse_object
 from tests.clients.install import TOOLS, npm_file
+from tests.clients.processes import end, start
 
 KEY = "dummy-key"
 _CODEX_FEATURES_OFF = (
     "plugins remote_plugin apps daemon_auto_start daemon_updates api_key_model_discovery model_catalog_lookup "
     "unbounded_connection_retries shell_snapshot"
 )
-_OPENCODE_OFF = "AUTOUPDATE MODELS_FETCH DEFAULT_PLUGINS LSP_DOWNLOAD CLAUDE_CODE EXTERNAL_SKILLS PROJECT_CONFIG"
-_OPENCODE_PROVIDERS = {"chat": "openai-compatible", "responses": "openai", "messages": "anthropic"}
 
 
-def _write(path, text):
+class Command:
+    def __init__(self, recipe, folder):
+        self._recipe = recipe
+        self._folder = folder
+
+    async def do(self, job):
+        with tempfile.TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True) as own:
+            command, variables, report = self._recipe(job, Path(own) / "home")
+            process = await start(command, Path(own), job["folder"], variables, DEVNULL)
+            try:
+                output = await process.stdout.read()
+            finally:
+                await asyncio.shield(end(process))
+        lines = list(filter(None, map(parse_object, output.splitlines())))
+        return report(lines) if lines else {"error": "it wrote nothing"}
+
+    async def close(self):
+        pass
+
+
+def write(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text)
 
@@ -67,7 +91,7 @@ def codex(job, home):
         "request_max_retries = 0",
         "stream_max_retries = 0",
     ]
-    _write(home / ".codex" / "config.toml", "\n".join(settings))
+    write(home / ".codex" / "config.toml", "\n".join(settings))
     program = npm_file("@openai/codex-linux-*/vendor/*/bin/codex")
     return [program, "exec", "--json", "--skip-git-repo-check", "--ephemeral", job["ask"]], {"LOCAL_KEY": KEY}, report
 
@@ -88,33 +112,8 @@ def gemini_cli(job, home):
         "model": {"maxSessionTurns": 4},
         "tools": {"useRipgrep": False},
     }
-    _write(home / ".gemini" / "settings.json", json.dumps(settings))
+    write(home / ".gemini" / "settings.json", json.dumps(settings))
     variables = {"GOOGLE_GEMINI_BASE_URL": job["url"], "GEMINI_API_KEY": KEY}
     variables |= {"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_CLI_NO_RELAUNCH": "true"}
     program = [str(TOOLS / "bin" / "node"), npm_file(".bin/gemini")]
     return [*program, "-m", job["model"], "-o", "stream-json", "-p", job["ask"]], variables, report
-
-
-def opencode(job, home):
-    def report(lines):
-        if errors := _of_type(lines, "error"):
-            return {"error": json.dumps(errors)}
-        tokens = [line["part"]["tokens"] for line in _of_type(lines, "step_finish")]
-        counts = [sum(each[name] for each in tokens) for name in ("input", "output")]
-        return {"answer": "".join(line["part"]["text"] for line in _of_type(lines, "text")), "counts": counts}
-
-    provider = {
-        "npm": f"@ai-sdk/{_OPENCODE_PROVIDERS[job['api']]}",
-        "options": {"baseURL": f"{job['url']}/v1", "apiKey": KEY},
-        "models": {job["model"]: {}},
-    }
-    settings = {"share": "disabled", "enabled_providers": ["local"], "model": f"local/{job['model']}"}
-    settings |= dict.fromkeys(("autoupdate", "snapshot", "lsp", "formatter"), False) | {"provider": {"local": provider}}
-    # No switch stops it from fetching its plugin package, so that must look done.
-    lock = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
-    _write(home / ".config" / "opencode" / "package-lock.json", json.dumps(lock))
-    (home / ".config" / "opencode" / "node_modules").mkdir()
-    variables = {"OPENCODE_CONFIG_CONTENT": json.dumps(settings), "npm_config_offline": "true"}
-    variables |= {f"OPENCODE_DISABLE_{name}": "1" for name in _OPENCODE_OFF.split()}
-    program = npm_file("opencode-linux-*64/bin/opencode")
-    return [program, "run", "--pure", "--format", "json", "--title", "job", job["ask"]], variables, report

@@ -3,12 +3,14 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass
 from time import monotonic
 
 import msgspec
 from aiohttp import web
 
+from llmaccept.mock.faults import Fault
 from llmaccept.mock.request import MockRequest
 from llmaccept.mock.script import HEADER, Script
 from llmaccept.mock.server import Mock
@@ -45,15 +47,21 @@ class Alteration:
 SOUND = Alteration("sound")
 
 
+def _always_reason(request):
+    request.prompt.reasoning = True
+
+
 class Stage(Mock):
     """With `call`, which gives the call that reads a file, the model does the job. Without, it is the pretend one."""
 
     def __init__(self, alteration, call=None):
         super().__init__(Settings(), Script())
+        self.generation.fault = Fault("reasons", "", "prompt", _always_reason)  # as the job's model does
         self.alteration = alteration
         self.call = call
         self.exchanges = []
-        self.usages = []  # the true ones
+        self.replies = []  # as the model made them
+        self.altered = False
         self.overrun = asyncio.Event()
 
     async def handle(self, incoming):
@@ -68,6 +76,7 @@ class Stage(Mock):
             if len(self.exchanges) > MOST_REQUESTS:
                 self.overrun.set()
         response = web.StreamResponse(status=exchange.response.status, headers=dict(exchange.response.headers))
+        response.force_close()  # or a client would try this connection in the next trial
         with suppress(ConnectionError):
             await response.prepare(incoming)
             await response.write(exchange.response.body)
@@ -78,7 +87,7 @@ class Stage(Mock):
 
     def answer(self, api, http):
         change = self.alteration
-        seen = msgspec.json.decode(msgspec.json.encode(http), type=Request)
+        seen = deepcopy(http)
         request = MockRequest(api, seen, self.crowd, monotonic())
         try:
             if change.request:
@@ -89,14 +98,15 @@ class Stage(Mock):
         except ApiError as error:
             body = msgspec.json.encode(api.errors.encode(error))
             return Exchange(http, Response(error.status, [("content-type", "application/json")], body))
-        usage = request.reply.usage
-        usage.cached = 0 if self.call else usage.cached  # clients differ on whether input includes them
-        self.usages.append(msgspec.structs.replace(usage))
+        reply = request.reply
+        reply.usage.cached = 0 if self.call else reply.usage.cached  # clients differ on whether input includes them
+        self.replies.append(deepcopy(reply))
         if change.reply:
-            change.reply(request.reply)
-        sample = Sample(Exchange(http, response_of(api, seen, request.prompt, request.reply)))
+            change.reply(reply)
+            self.altered |= reply != self.replies[-1]
+        sample = Sample(Exchange(http, response_of(api, seen, request.prompt, reply)))
         with suppress(Unchanged):  # as when only the other turn has what it alters
-            sample = change.wire(sample) if change.wire else sample
+            sample, self.altered = (change.wire(sample), True) if change.wire else (sample, self.altered)
         return sample.exchange
 
     def _script(self, api, http):

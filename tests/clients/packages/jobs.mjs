@@ -3,7 +3,6 @@
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
-import { setTimeout } from "node:timers/promises";
 
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
@@ -124,8 +123,7 @@ for await (const line of createInterface({ input: process.stdin })) {
   job = JSON.parse(line);
   let report;
   try {
-    const late = setTimeout(job.seconds * 1000, null, { ref: false }).then(() => Promise.reject(new Error("timeout")));
-    const [answer, ...counts] = await Promise.race([JOBS[job.client](), late]);
+    const [answer, ...counts] = await JOBS[job.client]();
     report = { answer: String(answer), counts };
   } catch (error) {
     report = { error: `${error?.name}: ${error?.message ?? JSON.stringify(error)}` };

@@ -217,7 +217,7 @@ async def main():
     for line in sys.stdin:
         job.update(json.loads(line))
         try:
-            answer, *counts = await asyncio.wait_for(JOBS[job["client"]](), job["seconds"])
+            answer, *counts = await JOBS[job["client"]]()
             report = {"answer": str(answer), "counts": counts}
         except Exception as error:
             report = {"error": f"{type(error).__name__}: {error}"}
