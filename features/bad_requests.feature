@@ -26,7 +26,7 @@ Feature: Bad requests
     When I send a GET request to "/v1/no-such-route"
     Then the status is 404
 
-  @responses @unstreamed
+  @responses @unstreamed @apps
   Scenario: An unknown earlier response is refused
     Given the server has "chained_responses"
     And the request field "previous_response_id" is "resp_0000000000000000"

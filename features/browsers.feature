@@ -1,4 +1,4 @@
-@browsers @if-offered @allure.label.epic:Access @normal
+@browsers @apps @if-offered @allure.label.epic:Access @normal
 Feature: Browsers
   Where the server has CORS, a web page can call it.
 

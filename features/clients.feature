@@ -1,4 +1,4 @@
-@clients @if-offered @allure.label.epic:Access @critical
+@clients @apps @if-offered @allure.label.epic:Access @critical
 Feature: Client dialects
   The official SDKs and other common clients each call in their own way, and all are served.
 

@@ -19,6 +19,7 @@ Feature: Concurrency
     And the model chooses to call a tool
     Then the request succeeds
 
+  @apps
   Scenario Outline: JSON stays valid when <users> users ask at once
     Given the answer must be JSON with:
       | field | type                     |

@@ -11,13 +11,14 @@ Feature: Limits
     When I ask "Write a story of at least 200 words."
     Then the reply says that the token limit cut it
 
-  @chat
+  @chat @apps
   Scenario: The token limit holds under its newer name
     Given the token limit is 16, including reasoning
     And the request field "max_tokens" is renamed "max_completion_tokens"
     When I ask "Name the twelve months of the year, and say a word about each."
     Then the reply says that the token limit cut it
 
+  @apps
   Scenario: A stop sequence ends the answer, and is reported
     Parsers rely on the text ending just before it.
     Given the server has "stop"
@@ -26,6 +27,7 @@ Feature: Limits
     And I ask again with a stop sequence taken from the answer
     Then the answer ends at the stop sequence, and the reply says so
 
+  @apps
   Scenario: A stop sequence that never comes changes nothing
     Given the stop sequence is "the zzz"
     And the token limit is 16, including reasoning

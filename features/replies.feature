@@ -101,12 +101,14 @@ Feature: Replies
     And I ask "Name the colour."
     Then the input token count grows by at least 1
 
+  @apps
   Scenario: Several choices come back
     Given I want 2 choices
     And the temperature is 1
     When I ask "Tell me about the sea."
     Then the reply has 2 choices
 
+  @apps
   Scenario: Log probabilities come back
     Given I want log probabilities
     When I ask "Tell me about the sea."

@@ -1,4 +1,4 @@
-@sampling @if-offered @allure.label.epic:Conversations @normal
+@sampling @apps @if-offered @allure.label.epic:Conversations @normal
 Feature: Sampling
   Temperature and seed have the effect that clients set them for.
 

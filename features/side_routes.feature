@@ -1,4 +1,4 @@
-@routes @if-offered @allure.label.epic:Other_routes @normal
+@routes @apps @if-offered @allure.label.epic:Other_routes @normal
 Feature: Models, health, embeddings and counting
   The routes around generation work, where the server has them.
 

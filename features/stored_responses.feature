@@ -1,4 +1,4 @@
-@stored @responses @if-offered @allure.label.epic:Other_routes @normal
+@stored @responses @apps @if-offered @allure.label.epic:Other_routes @normal
 Feature: Stored responses
   A client can fetch a response again, and continue from it without sending the conversation.
 

@@ -31,13 +31,13 @@ Feature: Streaming
       | 16    |
       | 17    |
 
-  @chat @completions
+  @chat @completions @apps
   Scenario: A stream works without usage
     Given the request field "stream_options" is left out
     When I ask "Say OK."
     Then the model's answer comes through
 
-  @gemini
+  @gemini @apps
   Scenario: A stream can be a JSON array
     Given the query parameter "alt" is left out
     When I ask "Say OK."
@@ -68,7 +68,7 @@ Feature: Streaming
     When I ask "Write a story of at least 600 words."
     Then the tokens arrive as they are generated
 
-  @should
+  @should @apps
   Scenario: Tokens arrive as they are generated under a schema
     Apps show the object while it is being written.
     Given the answer must be JSON with:

@@ -1,4 +1,4 @@
-@json @if-offered @allure.label.epic:Agents @critical
+@json @apps @if-offered @allure.label.epic:Agents @critical
 Feature: Structured output
   Programs parse these answers, so one stray word breaks them.
 

@@ -27,12 +27,13 @@ Feature: Tool calls
     And the model chooses to say something before its call
     Then the reply calls "get_weather"
 
+  @apps
   Scenario: A required call is made, whatever the question
     Given the model must call a tool
     When I ask "Say hello."
     Then the reply calls "get_weather"
 
-  @smoke @unstreamed
+  @smoke @unstreamed @apps
   Scenario: A named tool is called, whatever the question
     Given the model must call the tool "get_time" with:
       | parameter | type   |
@@ -40,6 +41,7 @@ Feature: Tool calls
     When I ask "Say hello."
     Then the reply calls "get_time"
 
+  @apps
   Scenario: A named tool is called in place of the one that the question suggests
     Given the model must call the tool "get_time" with:
       | parameter | type   |
@@ -47,6 +49,7 @@ Feature: Tool calls
     When I ask "Call get_weather for Paris."
     Then the reply calls "get_time"
 
+  @apps
   Scenario: No tool is called when that is forbidden
     Given the model must not call a tool
     When I ask "Call get_weather for Paris."
@@ -63,6 +66,7 @@ Feature: Tool calls
     And each tool returns "Done."
     Then the request succeeds
 
+  @apps
   Scenario: Parallel calls can be switched off
     Given the model may call the tool "get_time" with:
       | parameter | type   |
@@ -72,6 +76,7 @@ Feature: Tool calls
     Then the reply makes at most 1 call
     But without that setting, the model makes 2 calls
 
+  @apps
   Scenario: The arguments of a strict tool fit its schema
     Given the model may call the tool "get_weather" with:
       | parameter | type                       |

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 from llmaccept.api import Conversation, step
 from llmaccept.profiles.trait import traits
 from llmaccept.suite.language.arguments import one_of
+from llmaccept.suite.language.client_names import TraitName
 from llmaccept.suite.scenario.definitions import setting
 from llmaccept.suite.scenario.experiments.traits import add_trait, check_served
 
 _FOR_ANY_REQUEST = [name for name, each in traits().items() if all(f.fits_any_request for f in each.forms.values())]
-TraitName = Annotated[str, one_of({name: name for name in traits()}, "trait")]
 AddedTraitName = Annotated[
     str, one_of({name: name for name in _FOR_ANY_REQUEST}, "trait that can go with any request called")
 ]

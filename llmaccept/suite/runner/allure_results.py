@@ -10,6 +10,7 @@ from allure_behave.formatter import AllureFormatter
 from allure_commons.model2 import Attachment, Label, Parameter, StatusDetails, TestResult, TestStepResult
 from behave.formatter.base import StreamOpener
 
+from llmaccept.profiles.client import harm_note
 from llmaccept.report.folder import OWN, Folder
 from llmaccept.suite.language import behave_types
 from llmaccept.suite.runner.evidence import Evidence
@@ -94,7 +95,9 @@ class Writer:
             step.status, step.start, step.stop = _FINDING_STATUSES[weight], result.stop, result.stop
             step.parameters = [Parameter("harm", rule.harm)]
             found = by_rule.setdefault((weight, rule.id), step).parameters
-            found.append(Parameter(f"found {len(found)}", finding.message))
+            found.append(
+                Parameter(f"found {len(found)}", finding.message + harm_note(finding.breaks, finding.degrades))
+            )
         result.steps += by_rule.values()
         for finding in ours.consequences:
             name = f"Follows from that: {finding.message} ({finding.rule})"

@@ -12,6 +12,7 @@ from llmaccept.suite.scenario.placeholders import filler_words
 from llmaccept.wire.api import Api
 from llmaccept.wire.apis import APIS
 from llmaccept.wire.model.prompt import Prompt
+from llmaccept.wire.shape import json_text
 
 _CHARACTERS_A_TOKEN = 4
 _TEMPLATE_TOKENS = 10
@@ -30,6 +31,7 @@ def estimate(cases: list[Case]) -> Estimate:
     unknown_steps = False
     for case in (case for case in cases if case.offered):
         limit, prompt = DEFAULT_TOKEN_LIMIT, float(_TEMPLATE_TOKENS)
+        prompt += len(json_text(case.client.manner.request)) / _CHARACTERS_A_TOKEN if case.client else 0
         for step in case.scenario.all_steps:
             if (phrase := find_phrase(step.name)) is None:
                 unknown_steps = True

@@ -17,7 +17,7 @@ from llmaccept.suite.runner.run import SuiteRun
 from llmaccept.suite.runner.session import Session
 from llmaccept.targets.file import TargetArgs
 
-_NAMES = ("target", "url", "model", "api", "api_key_env", "strict", "token_ceiling", "out", "fault", "show")
+_NAMES = ("target", "url", "model", "api", "client", "api_key_env", "strict", "token_ceiling", "out", "fault", "show")
 
 
 class Hooks:
@@ -74,7 +74,8 @@ class Hooks:
     def _check_input(self, config: behave_types.Config) -> None:
         for name, count in Counter(name for name, _ in config.userdata_defines or ()).items():
             if count > 1:
-                raise CannotRun(f"-D {name} is given twice.{' Write -D api=chat,messages.' if name == 'api' else ''}")
+                advice = {"api": " Write -D api=chat,messages.", "client": " Write -D client=codex,opencode."}
+                raise CannotRun(f"-D {name} is given twice.{advice.get(name, '')}")
         for name, value in config.userdata.items():
             if name not in _NAMES and not name.startswith(("behave.", "AllureFormatter.")):
                 raise CannotRun(f'There is no -D name "{name}".{suggestion(name, _NAMES)}')
@@ -93,7 +94,7 @@ class Hooks:
 
 def _options(config: behave_types.Config) -> Options:
     data = config.userdata
-    target, apis = data.get("target"), data.get("api")
+    target, apis, clients = data.get("target"), data.get("api"), data.get("client")
     target_args = TargetArgs(
         None if target is None else Path(target),
         data.get("url"),
@@ -107,6 +108,7 @@ def _options(config: behave_types.Config) -> Options:
         paths=tuple(map(str, config.paths)),
         tags=tuple(filter(None, tags)),
         names=tuple(config.name or ()),
+        clients=() if clients is None else (clients,),
         strict=data.getbool("strict"),
         token_ceiling=_token_ceiling(data.get("token_ceiling")),
         out=Path(data.get("out") or "reports"),

@@ -3,10 +3,11 @@
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from llmaccept.profiles.client import Client
 from llmaccept.suite.language import behave_types
 from llmaccept.suite.language.gherkin import shown
 from llmaccept.suite.language.phrases import find_phrase
@@ -17,6 +18,8 @@ from llmaccept.wire.apis import APIS
 
 MODES = {"unstreamed": False, "streamed": True}
 LATENCY, ONCE, SHOULD, IF_OFFERED = "latency", "once", "should", "if-offered"
+EACH_CLIENT, APPS = "each-client", "apps"
+Place = tuple[str, bool, frozenset[str]]  # an API, whether it streams, and the tags there
 
 
 @dataclass(slots=True)
@@ -33,6 +36,7 @@ class Case:
     tags: frozenset[str]
     position: int
     offered: bool
+    client: Client | None = None  # in whose manner it runs
 
     @property
     def mode(self) -> str:
@@ -55,7 +59,7 @@ class Case:
         return count if self.alone else zlib.crc32(self.key.encode()) % count + 1
 
 
-def expand(features: list[behave_types.Feature], offered: list[str]) -> Iterator[Case]:
+def expand(features: list[behave_types.Feature], offered: list[str], clients: Sequence[Client] = ()) -> Iterator[Case]:
     """Every case, in the order of the files."""
     taken, position = Counter[tuple[str, str]](), 0
     for feature in features:
@@ -70,13 +74,31 @@ def expand(features: list[behave_types.Feature], offered: list[str]) -> Iterator
             taken[feature_name, name] += 1
             if taken[feature_name, name] > 1:
                 name += f" #{taken[feature_name, name]}"
-            for api, stream, tags in _places(scenario, offered):
+            for client, (api, stream, tags) in _for_clients(list(_places(scenario, offered)), clients):
                 position += 1
-                location = f"{file}:{scenario.line}"
-                yield Case(scenario, feature_name, name, outline, location, api, stream, tags, position, api in offered)
+                location, own_name = f"{file}:{scenario.line}", f"{name} -- {client.name}" if client else name
+                yield Case(
+                    scenario,
+                    feature_name,
+                    own_name,
+                    outline,
+                    location,
+                    api,
+                    stream,
+                    tags,
+                    position,
+                    api in offered,
+                    client,
+                )
 
 
-def _places(scenario: behave_types.Scenario, offered: list[str]) -> Iterator[tuple[str, bool, frozenset[str]]]:
+def _for_clients(places: list[Place], clients: Sequence[Client]) -> Iterator[tuple[Client | None, Place]]:
+    if EACH_CLIENT not in places[0][2]:
+        return ((None, place) for place in places)
+    return ((c, place) for c in clients for place in places if place[0] == c.api.name and c.has_mode(place[1]))
+
+
+def _places(scenario: behave_types.Scenario, offered: list[str]) -> Iterator[Place]:
     written = {str(tag) for tag in scenario.effective_tags}
     tags = {tag.lower() for tag in written}
     if any((phrase := find_phrase(step.name)) and phrase.alone for step in scenario.all_steps):

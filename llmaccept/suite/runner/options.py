@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from llmaccept.targets.file import TargetArgs
+from llmaccept.profiles.roster import Roster
+from llmaccept.targets.file import Target, TargetArgs
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class Options:
     paths: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()  # expressions, all of which must hold
     names: tuple[str, ...] = ()  # patterns, one of which must match
+    clients: tuple[str, ...] = ()  # in place of the target's
     shard: tuple[int, int] | None = None
     rerun_failed: bool = False
     strict: bool = False
@@ -23,3 +25,6 @@ class Options:
     allure_page: bool = True
     fault: str | None = None
     show: bool = False
+
+    def roster(self, target: Target) -> Roster:
+        return Roster(target.profiles, self.clients or target.clients)

@@ -9,17 +9,20 @@ from behave.tag_expression import make_tag_expression
 from behave.tag_expression.parser import TagExpressionError
 
 from llmaccept.errors import CannotRun, suggestion
+from llmaccept.profiles.roster import Roster
 from llmaccept.report.folder import Folder
 from llmaccept.suite.language import behave_types
 from llmaccept.suite.language.budget_names import check_budgets
+from llmaccept.suite.language.client_names import check_clients
 from llmaccept.suite.language.gherkin import Checker, shown
 from llmaccept.suite.runner.loading import CATALOGUE, locate, read_features
 from llmaccept.suite.runner.matrix import Case, expand
+from llmaccept.suite.runner.named_clients import needed_by
 from llmaccept.suite.runner.options import Options
 from llmaccept.targets.file import Target
 from llmaccept.userfiles import read_json
 from llmaccept.verdict.known import same_name
-from llmaccept.wire.apis import APIS, DEFAULT_API
+from llmaccept.wire.apis import APIS
 
 
 def default_paths(target: Target) -> tuple[str, ...]:
@@ -32,24 +35,33 @@ class Plan:
     def __init__(self, runner: behave_types.Runner, target: Target, options: Options) -> None:
         self.options = options
         self.features: list[behave_types.Feature] = list(runner.features)
+        self.roster = options.roster(target)
         self._wanted = _filter(options)
         Checker(runner.step_registry).check(self.features)
+        check_clients(self.roster, self.features)
         if target.budgets or any(entry.scenario for entry in target.known):
             every_feature = self.features + (read_features(default_paths(target)) if options.paths else [])
             check_budgets(target, every_feature)
-            _check_known(target, every_feature)
+            _check_known(target, every_feature, self.roster)
         self.selected(target.apis or list(APIS))
         self.suite, self.selection = _describe(options, target)
 
-    def selected(self, apis: list[str]) -> list[Case]:
+    def selected(self, apis: list[str], may_be_empty: bool = False) -> list[Case]:
         """The cases of all shards. Those that need a quiet server come last."""
-        if not (cases := sorted(filter(self._wanted, expand(self.features, apis)), key=lambda case: case.alone)):
+        cases = list(filter(self._wanted, expand(self.features, apis, self.roster.clients)))
+        if self.roster.named:
+            # If the server lacks their APIs, the run goes on to say so.
+            cases = needed_by(self.roster, cases)
+            if not cases and not any(client.api.name in apis for client in self.roster.wanted) and may_be_empty:
+                return []
+        if not cases:
             raise CannotRun(f"No scenario matches the selection on {', '.join(apis)}.")
+        cases.sort(key=lambda case: case.alone)
         return cases
 
     def cases(self, apis: list[str]) -> list[Case]:
         index, count = self.options.shard or (1, 1)
-        return [case for case in self.selected(apis) if count == 1 or case.shard(count) == index]
+        return [case for case in self.selected(apis, may_be_empty=True) if count == 1 or case.shard(count) == index]
 
     def digest(self) -> str:
         """Of every selected scenario and its steps, in whichever shard."""
@@ -93,6 +105,7 @@ def _describe(options: Options, target: Target) -> tuple[str, str]:
     narrowing = {
         f"tags {' and '.join(options.tags)}": options.tags,
         "some names": options.names,
+        "some clients": options.clients,
         "some lines": any(each.line for each in named),
         "some files": part_of_catalogue,
         "the last failures": options.rerun_failed,
@@ -103,8 +116,8 @@ def _describe(options: Options, target: Target) -> tuple[str, str]:
     return suite, ", ".join(name for name, used in narrowing.items() if used)
 
 
-def _check_known(target: Target, features: list[behave_types.Feature]) -> None:
-    names = {name for case in expand(features, [DEFAULT_API.name]) for name in (case.name, case.outline)}
+def _check_known(target: Target, features: list[behave_types.Feature], roster: Roster) -> None:
+    names = {name for case in expand(features, list(APIS), roster.clients) for name in (case.name, case.outline)}
     for entry in target.known:
         if entry.scenario and not any(same_name(entry.scenario, name) for name in names):
             raise CannotRun(

@@ -10,6 +10,7 @@ from llmaccept.report.folder import Folder
 from llmaccept.report.publish import NOT_STARTED, blank_run, conclude, publish_start
 from llmaccept.suite.language import behave_types
 from llmaccept.suite.runner.matrix import Case
+from llmaccept.suite.runner.named_clients import client_entries
 from llmaccept.suite.runner.options import Options
 from llmaccept.suite.runner.plan import Plan
 from llmaccept.targets.bundled import MOCK_NAME, connected
@@ -53,6 +54,8 @@ class SuiteRun:
         connection = connected(target, self.options.fault, ceiling=Ceiling(tokens) if tokens else None)
         server = self.server = self.resources.enter_context(connection)
         record.model, record.apis = server.mask.text(server.model), server.apis
+        record.clients, record.context_size = client_entries(plan.roster), server.context_size
+        record.by_client, record.has_ceiling = bool(self.options.clients), bool(tokens)
         record.capabilities = server.declared_capabilities()
         cases = plan.cases(server.apis)
         record.planned = len(cases)

@@ -8,6 +8,7 @@ from llmaccept.errors import CannotRun
 from llmaccept.suite.language import behave_types
 from llmaccept.suite.language.budget_names import sets_budget
 from llmaccept.suite.language.phrases import find_phrase
+from llmaccept.suite.runner.harms import name_harmed
 from llmaccept.suite.runner.loading import ROOT
 from llmaccept.suite.runner.matrix import SHOULD, Case
 from llmaccept.suite.scenario.conversation import Conversation, refusal
@@ -67,6 +68,11 @@ def scenario_result(
             finding.message += _how_to_accept(analysis, talk)
         finding.message, finding.step = mask.text(finding.message), mask.text(finding.step)
         finding.known = [n for n, entry in enumerate(talk.server.target.known) if excuses(entry, result, finding)]
+    name_harmed(result.findings, case, talk)
+    result.traits = talk.log.traits
+    if talk.log.tool_turn and talk.next.client:
+        doubts = [why for _, why in talk.log.doubts] + [str(stop)] * isinstance(stop, Inconclusive | Skip | Unreadable)
+        result.tool_turn_of, result.doubted = talk.next.client.id, mask.text(next(iter(doubts), ""))
     unfinished = any(step.status.name != "passed" for step in steps)
     result.outcome, reason = _outcome(result, talk, failed, stop, unfinished, strict)
     if result.outcome == "passed" and talk.log.unused_setting and all(map(is_built_in, steps)):
@@ -116,7 +122,7 @@ def _count(result: Result, talk: Conversation) -> None:
 
 
 def _exercised(talk: Conversation) -> Iterator[tuple[str, bool]]:
-    excused = talk.log.expected_errors | talk.log.expected_cuts | talk.log.with_trait  # not meant to work
+    excused = talk.log.expected_errors | talk.log.expected_cuts | talk.log.lenient  # not meant to work
     for analysis in talk.log.analyses:
         if analysis.prompt.stream == talk.prompt.stream and analysis.action == "generate":
             yield from ((name, worked) for name, worked in exercises(analysis) if worked or analysis not in excused)
@@ -126,11 +132,11 @@ def _findings(talk: Conversation, step_level: Level) -> dict[tuple[str, str], Sh
     shown: dict[tuple[str, str], Shown] = {}
     waited_out = set(talk.log.waited_out)
     for analysis in (*talk.log.analyses, *talk.log.waited_out):
-        if analysis in talk.log.blamed_on_trait:
+        if analysis in talk.log.set_aside:
             continue
         waited = analysis in waited_out
         for finding in _findings_of(analysis, waited, waited or analysis in talk.log.expected_errors, step_level):
-            if analysis in talk.log.with_trait and step_level == "should" and finding.level == "must":
+            if analysis in talk.log.lenient and step_level == "should" and finding.level == "must":
                 finding.level, finding.step = "should", "the request"
             shown.setdefault((finding.rule, finding.field), (finding, analysis))
     for step, each in talk.log.warnings:

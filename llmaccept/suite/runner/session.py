@@ -77,6 +77,7 @@ class Session:
         self.runner = runner
         self.server = server
         self.options = options
+        self.clients = options.roster(server.target)
         self.report = report
         self.folder = folder
         self.client = BackgroundClient(server.endpoint)
@@ -110,7 +111,11 @@ class Session:
     def run(self, scenario: CaseScenario, runner: behave_types.Runner) -> bool:
         """Returns whether it blocks acceptance."""
         case, api, started = scenario.case, APIS[scenario.case.api], monotonic()
-        talk = Conversation(self.server, self.sender, api, case.stream, Path(scenario.filename).parent, case.required)
+        talk = Conversation(
+            self.server, self.sender, self.clients, api, case.stream, Path(scenario.filename).parent, case.required
+        )
+        if case.client:
+            talk.next.act_as([case.client])
         runner.context.llm = talk
         dead = self.liveness.why_dead(api, case.stream)
         if dead or not case.offered:

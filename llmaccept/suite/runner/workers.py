@@ -103,7 +103,9 @@ def _work(
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     runner = load_runner(paths)
-    by_position = {case.position: case for case in expand(runner.features, server.apis)}
+    by_position = {
+        case.position: case for case in expand(runner.features, server.apis, options.roster(server.target).clients)
+    }
     results: list[Result] = []
     folder = Folder(options.out)
 

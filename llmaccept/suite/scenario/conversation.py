@@ -9,6 +9,7 @@ from llmaccept import filler
 from llmaccept.client.transport import DEFAULT_OPTIONS, SendOptions
 from llmaccept.errors import CannotRun
 from llmaccept.load.profile import LoadProfile
+from llmaccept.profiles.roster import Roster
 from llmaccept.suite.scenario.history import Batch, RequestHistory
 from llmaccept.suite.scenario.log import ScenarioLog
 from llmaccept.suite.scenario.next_request import NextRequest
@@ -35,8 +36,11 @@ class Conversation:
     docs/scenarios.md lists the names that users' steps may rely on.
     """
 
-    def __init__(self, server: Server, sender: Sender, api: Api, streamed: bool, folder: Path, required: bool) -> None:
+    def __init__(
+        self, server: Server, sender: Sender, clients: Roster, api: Api, streamed: bool, folder: Path, required: bool
+    ) -> None:
         self.server = server
+        self.clients = clients
         self.api = api
         self.folder = folder  # that of the feature file
         self.notes: dict[str, Any] = {}  # for one step to leave something for another

@@ -17,13 +17,16 @@ class ScenarioLog:
     capabilities: set[str] = field(default_factory=set)
     latency: dict[str, Stat] = field(default_factory=dict)
     pictures: dict[str, str] = field(default_factory=dict)
+    traits: list[str] = field(default_factory=list)  # those that its requests have
+    tool_turn: bool = False  # it tries that of its client
+    client_steps: set[str] = field(default_factory=set)  # those whose failure breaks its client
     step: str = ""  # the one that is running
     unused_setting: str = ""  # the last one, if no request came after it
     doubts: list[tuple[str, str]] = field(default_factory=list)  # a step, and why it proved nothing
     stopped: Stop | None = None
     expected_errors: set[Analysis] = field(default_factory=set)
-    with_trait: set[Analysis] = field(default_factory=set)  # no finding in these weighs more than their scenario
-    blamed_on_trait: set[Analysis] = field(default_factory=set)  # one finding stands for all that is wrong in these
+    lenient: set[Analysis] = field(default_factory=set)  # no finding in these weighs more than their scenario
+    set_aside: set[Analysis] = field(default_factory=set)  # a step's one finding stands for all that is wrong in these
     warnings: list[tuple[str, Mismatch]] = field(default_factory=list)  # a step, and the should that it found unmet
     expected_cuts: set[Analysis] = field(default_factory=set)  # such as under a limit with no room for reasoning
 

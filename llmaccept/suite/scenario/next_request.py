@@ -7,6 +7,8 @@ from msgspec import field
 from msgspec.structs import asdict
 
 from llmaccept.client.transport import DEFAULT_OPTIONS
+from llmaccept.profiles.client import Client
+from llmaccept.profiles.dress import addressed_by, dressed
 from llmaccept.suite.scenario.log import ScenarioLog
 from llmaccept.suite.scenario.outcomes import Missing, NotApplicable
 from llmaccept.suite.scenario.placeholders import fill_turn
@@ -42,6 +44,7 @@ class NextRequest:
         self.attachments: list[Part] = []  # they go with each question
         self.limit_includes_reasoning = False
         self.repeatable = False
+        self.client: Client | None = None  # the one whose manner the requests have
         self.key = server.key
         self.key_header: str | None = None
         self.base_path: str | None = None
@@ -59,6 +62,19 @@ class NextRequest:
                 raise Missing(gap)
         self._log.capabilities.update(capabilities)
 
+    def act_as(self, clients: list[Client]) -> None:
+        """`clients` are one client's entries, for each of its APIs."""
+        name, api = clients[0].name, self.api
+        if (client := next((each for each in clients if each.api is api), None)) is None:
+            raise NotApplicable(f"{name} does not use the {api.name} API")
+        if not client.has_mode(self.prompt.stream):
+            raise NotApplicable(f"{name} {'never' if self.prompt.stream else 'always'} streams")
+        self.client, overrides = client, self.server.overrides_for(api)
+        if not self.server.named_key_header(api):
+            self.key_header = self.key_header or client.manner.key_header or api.keys.header
+        if self.base_path is None and all(each.base_path is None for each in overrides):
+            self.base_path = client.manner.base_path
+
     def generation(self, turns: list[Turn], **settings: Any) -> Request:
         """Skips the scenario if the API or the server lacks what the request uses."""
         prompt = Prompt(**without(asdict(self.prompt), "assigned", "turns") | settings, turns=turns)
@@ -66,6 +82,7 @@ class NextRequest:
         if "instructions" in own:
             prompt.instructions = prompt.instructions and fill_turn(prompt.instructions, "")
         self.need(*capabilities_used(prompt))
+        prompt = dressed(prompt, self.client) if self.client else prompt
         if self.repeatable and prompt.temperature is None:
             wanted = "steady_reasoning" if prompt.reasoning else "temperature"
             if not find_gap(self.server, self.api, wanted):
@@ -75,7 +92,8 @@ class NextRequest:
             prompt.max_tokens += 0 if self.limit_includes_reasoning else self.server.allowance_for(prompt)
             if prompt.max_tokens < self.api.min_tokens:
                 raise NotApplicable(f"the {self.api.name} API takes no token limit under {self.api.min_tokens}")
-        return self._edited(self.server.generation(self.api, prompt, self.base_path))
+        as_it_is = self.client.manner.request if self.client else {}
+        return self._edited(self.server.generation(self.api, prompt, self.base_path, as_it_is))
 
     def addressed(self, request: Request) -> Request:
         """A request to any route, with the server's paths and all that the scenario has set."""
@@ -106,6 +124,9 @@ class NextRequest:
             request.headers = self._without_targets_key(request.headers)
             if self.key:
                 request.headers |= key_in(self.key_header or server.key_header(api), self.key)
+        if self.client:
+            own_headers = {name.lower() for each in server.overrides_for(api) for name in each.headers}
+            request = addressed_by(self.client, request, own_headers)
         before = dict(request.headers)
         for edit in self.edits:
             request = edit(request)

@@ -13,7 +13,7 @@ from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.model.exchange import Response
 
-_LEAST_GROWTH = 30
+LEAST_GROWTH = 30
 _ENOUGH_BYTES, _ENOUGH_SECONDS = 12_000, 3.0
 
 
@@ -37,7 +37,7 @@ def check_served(talk: Conversation, trait: Trait) -> None:
     for place in range(form.places):
         if _is_answered(talk, trait, form, place):
             talk.history.previous = unpadded
-            if (growth := input_growth(talk)) < _LEAST_GROWTH:
+            if (growth := input_growth(talk)) < LEAST_GROWTH:
                 where = f"text {place + 1} of {form.places}" if form.places > 1 else "it"
                 expected = f"more input tokens for {PADDING_WORDS} more words in {where}"
                 raise Mismatch(expected, f"{growth:+}", rules.TRAIT_DROPPED, trait.name)
@@ -46,6 +46,7 @@ def check_served(talk: Conversation, trait: Trait) -> None:
 def _form(talk: Conversation, trait: Trait) -> Form:
     if (form := trait.form_on(talk.api)) is None:
         raise NotApplicable(f"the {talk.api.name} API does not have {trait.name}")
+    talk.log.traits.append(trait.name)
     talk.next.need(*form.needs)
     need_context(talk, form.context)
     return form
@@ -64,9 +65,9 @@ def _is_answered(talk: Conversation, trait: Trait, form: Form, place: int | None
         talk.log.expected_errors.remove(first)  # it is no less a failure for having passed
         return True
     talk.expect_error(second)
-    if not second.unanswered and not _lost_tokens(second):
+    if not second.unanswered and not lost_tokens(second):
         raise Inconclusive("the model ended without a word")
-    talk.log.blamed_on_trait.update((first, second))
+    talk.log.set_aside.update((first, second))
     raise Mismatch("an answer, as without it", _failure(second) or "", rules.TRAIT_REFUSED, trait.name)
 
 
@@ -85,22 +86,23 @@ def _send(talk: Conversation, form: Form, place: int | None, reply_id: str) -> l
     turns, settings = prompt_with(form)
     if form.limit:
         settings["stream"] = True  # or it could not be left early
-    talk.next.options = SendOptions(_leaving_early() if form.limit else None, keep_alive=form.connection_uses > 1)
+    talk.next.options = SendOptions(leaving_early() if form.limit else None, keep_alive=form.connection_uses > 1)
     talk.next.edits.append(partial(request_with, form, talk.api, place=place, reply_id=reply_id))
     try:
         analyses = talk.send(turns, form.connection_uses, **settings)
     finally:
         talk.next.edits.pop()
         talk.next.options = DEFAULT_OPTIONS
-    talk.log.with_trait.update(analyses)
+    talk.log.lenient.update(analyses)
     return analyses
 
 
 def _control(talk: Conversation, form: Form) -> Analysis:
     """If this is refused too, that ends the step, and the trait is not blamed."""
     turns, settings = plain_prompt(form.base)
+    settings |= {"stream": True} if form.limit else {}
     (control,) = talk.send_aside([talk.next.generation(turns, **settings)])
-    talk.log.with_trait.add(control)
+    talk.log.lenient.add(control)
     return talk.usable(control)
 
 
@@ -115,13 +117,13 @@ def _failure(analysis: Analysis) -> str | None:
     return None if answered or analysis.unreadable else "an empty reply"
 
 
-def _lost_tokens(analysis: Analysis) -> bool:
+def lost_tokens(analysis: Analysis) -> bool:
     """Whether more was generated than an end token and a line break, and was not cut by the limit."""
     usage = analysis.reply.usage
     return usage is not None and usage.output > 2 and analysis.reply.first.finish != "length"
 
 
-def _leaving_early() -> Listener:
+def leaving_early() -> Listener:
     """So that a model that never ends its answer costs little."""
     size, first = 0, 0.0
 

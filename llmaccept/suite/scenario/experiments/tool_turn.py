@@ -1,0 +1,193 @@
+"""A tool turn in a client's manner: a question, the model's call, its result, and the answer."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+
+from llmaccept import filler
+from llmaccept.client.transport import DEFAULT_OPTIONS, SendOptions
+from llmaccept.errors import CannotRun
+from llmaccept.profiles.client import Client
+from llmaccept.profiles.dress import PROSE
+from llmaccept.profiles.profile import worst
+from llmaccept.profiles.requests import PADDING_WORDS, WEATHER
+from llmaccept.suite.scenario.conversation import Conversation
+from llmaccept.suite.scenario.experiments.limits import BUSY_STATUSES, defer_to
+from llmaccept.suite.scenario.experiments.traits import LEAST_GROWTH, leaving_early, lost_tokens
+from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Unreadable
+from llmaccept.targets.probes import find_gap
+from llmaccept.wire import rules
+from llmaccept.wire.analyze import Analysis
+from llmaccept.wire.findings import Finding
+from llmaccept.wire.model.exchange import Request
+from llmaccept.wire.model.parts import Call
+from llmaccept.wire.model.prompt import Turn
+from llmaccept.wire.model.reply import Choice
+from llmaccept.wire.rules import RULES
+from llmaccept.wire.shape import json_text, parse_json
+
+_QUESTION, _RESULT = "Call get_weather for Paris.", "Sunny."
+_PADDING = f" {filler.words(PADDING_WORDS)}"
+_TRIES = 3  # what a model may be to blame for counts only if it happens each time
+_BRIEF = 16
+_SMALLEST_CONTEXT = 1000  # a lower count is a wrong one, and not that of a prompt that was cut
+
+
+def check_tool_turn(talk: Conversation) -> None:
+    client, talk.log.tool_turn = _client(talk), True
+    talk.log.client_steps.add(talk.log.step)
+    talk.prompt.tools, talk.prompt.system = [WEATHER], PROSE
+    question = [Turn("user", _QUESTION)]
+    called = _get_call(talk, question)
+    for number, call in enumerate(called.calls):
+        call.id = call.id or f"call{number:05}"  # as clients do that can go on without one
+    before = [*question, called.as_turn()]
+
+    def with_result(text: str) -> list[Turn]:
+        return [*before, Turn("tool", [call.result(text) for call in called.calls])]
+
+    answer = _unless_always_spoilt(talk, with_result(_RESULT), lost_tokens)
+    if talk.prompt.stream or not client.has_mode(True):
+        _check_nothing_is_dropped(talk, answer, with_result(_RESULT), with_result(_RESULT + _PADDING))
+
+
+def check_opening_fits(talk: Conversation) -> None:
+    """Its size is sent only for a client that the user names. Its token limit is sent for any."""
+    client, server = _client(talk), talk.server
+    talk.log.client_steps.add(talk.log.step)
+    size, context = client.manner.opening_tokens, server.context_size
+    expected = f"room for an opening request of about {size:,} tokens"
+    if context and context < size:
+        raise Mismatch(expected, f"a context of {context:,}", rules.CLIENT_TOO_LARGE, client.id)
+    full = size > 0 and client.id in talk.clients.named
+    limit = None if server.ceiling or not talk.prompt.stream else client.sample().max_tokens
+    if (talk.prompt.stream or not client.has_mode(True)) and (full or limit):
+        if limit and context and not full and size + limit > context:
+            limit += size  # some servers want room for both, and this shows whether it is one of them
+        talk.next.options = SendOptions(leaving_early()) if limit else DEFAULT_OPTIONS
+        talk.next.limit_includes_reasoning = bool(limit)
+        padding = partial(_padded, f" {filler.words(size)}", 1) if full else None
+        usage = _answered(talk, [Turn("user", "Say OK.")], padding, max_tokens=limit or _BRIEF).reply.usage
+        talk.next.options, talk.next.limit_includes_reasoning = DEFAULT_OPTIONS, False
+        if full and usage and _SMALLEST_CONTEXT <= usage.input < 0.9 * size:
+            raise Mismatch(expected, f"{usage.input:,} counted", rules.CLIENT_TOO_LARGE, client.id)
+
+
+def _client(talk: Conversation) -> Client:
+    if talk.next.client is None:
+        raise CannotRun('This step needs a client before it, as in "Given I am Codex".')
+    return talk.next.client
+
+
+def _get_call(talk: Conversation, question: list[Turn]) -> Choice:
+    """If the model makes none, even when forced, the turn goes on with a made-up one, and proves less."""
+    free = _unless_always_spoilt(talk, question, lambda analysis: not analysis.reply.calls and lost_tokens(analysis))
+    if _has_call(free):
+        return free.reply.first
+    defer_to(talk, rules.FINISH_CALLS_ABSENT)  # the call was lost, whatever text came with it
+    described = replace(WEATHER, description=WEATHER.description + _PADDING)
+    if _is_dropped(talk, free, _answered(talk, question, tools=[described], max_tokens=_BRIEF), question):
+        raise _dropped(talk, "a tool's description")
+    if not find_gap(talk.server, talk.api, "forced_tools"):
+        forced = _send(talk, question, tool_choice="required", tool_names=[WEATHER.name])
+        if _has_call(forced):
+            return forced.reply.first
+        talk.log.set_aside.add(forced)  # the client would not have asked so
+    talk.doubt("the model made no call")
+    return Choice([Call("", WEATHER.name, '{"city":"Paris"}')])
+
+
+def _has_call(analysis: Analysis) -> bool:
+    return bool(analysis.reply.calls) and analysis.reply.first.finish != "length"
+
+
+def _unless_always_spoilt(talk: Conversation, turns: list[Turn], is_lost: Callable[[Analysis], bool]) -> Analysis:
+    """The first reply with nothing that breaks the client, and that the model may be to blame for."""
+    client = _client(talk)
+
+    def spoiler(analysis: Analysis) -> Finding | None:
+        doubtful = (finding for finding in analysis.findings if RULES[finding.rule].may_blame_model)
+        harmful = (finding for finding in doubtful if client.harm(analysis, finding) == "breaks")
+        return next((each for each in harmful if each.rule != rules.TEXT_EMPTY.id or is_lost(analysis)), None)
+
+    for _ in range(_TRIES):
+        if (finding := spoiler(analysis := _answered(talk, turns))) is None:
+            return analysis
+    assert finding
+    raise Mismatch(finding.expected, f"{finding.got}, {_TRIES} times running", finding.rule, finding.field)
+
+
+def _check_nothing_is_dropped(talk: Conversation, plain: Analysis, turns: list[Turn], padded: list[Turn]) -> None:
+    longer = _answered(talk, padded, max_tokens=_BRIEF)
+    if _is_dropped(talk, plain, longer, turns):
+        raise _dropped(talk, "the tool's result")
+    if (each := (_growth(plain, longer) or 0) / len(turns[-1].results)) < LEAST_GROWTH:
+        return
+    places = json_text(plain.exchange.request.body).count(PROSE)
+    growth = _growth(plain, _answered(talk, turns, partial(_padded, _PADDING, -1), max_tokens=_BRIEF))
+    if growth is not None and growth < (places - 0.5) * each:
+        talk.warn(_dropped(talk, f"each of its {places} system texts" if places > 1 else "its system prompt", "system"))
+
+
+def _is_dropped(talk: Conversation, plain: Analysis, padded: Analysis, turns: list[Turn]) -> bool:
+    """More words in the question are the control. If those do not count either, the counts say nothing."""
+    if (growth := _growth(plain, padded)) is None or growth >= LEAST_GROWTH:
+        return False
+    control = _answered(talk, [Turn("user", _QUESTION + _PADDING), *turns[1:]], max_tokens=_BRIEF)
+    if (_growth(plain, control) or 0) >= LEAST_GROWTH:
+        return True
+    talk.warn(Mismatch("a count that grows with the prompt", "the same", rules.USAGE_IMPLAUSIBLE, "input tokens"))
+    return False
+
+
+def _dropped(talk: Conversation, place: str, field: str = "") -> Mismatch:
+    expected = f"more input tokens for {PADDING_WORDS} more words in {place}"
+    return Mismatch(expected, "too few", rules.CLIENT_DROPPED, f"{_client(talk).id} {field}".rstrip())
+
+
+def _growth(before: Analysis, after: Analysis) -> int | None:
+    counts = [each.reply.usage.input if each.reply.usage else 0 for each in (before, after)]
+    return counts[1] - counts[0] if min(counts) > 0 else None
+
+
+def _padded(words: str, count: int, request: Request) -> Request:
+    return replace(request, body=parse_json(json_text(request.body).replace(PROSE, PROSE + words, count)))
+
+
+Edit = Callable[[Request], Request] | None
+
+
+def _answered(talk: Conversation, turns: list[Turn], edit: Edit = None, **settings: Any) -> Analysis:
+    """Ends the step unless the client could go on. A failure counts only if it comes twice."""
+    client, analysis = _client(talk), _send(talk, turns, edit, **settings)
+    if _failed(analysis):
+        first, analysis = analysis, _send(talk, turns, edit, **settings)
+        if _failed(analysis) and analysis.refusal:
+            talk.log.set_aside.update((first, analysis))
+            raise Mismatch("an answer", analysis.refusal, rules.CLIENT_REFUSED, client.id)
+    if analysis.status in BUSY_STATUSES or analysis.exchange.ending == "exhausted":
+        raise Inconclusive(f"the server did not look at the request ({analysis.error})")
+    certain = (finding for finding in analysis.findings if not RULES[finding.rule].may_blame_model)
+    harm = worst(*(client.harm(analysis, finding) for finding in certain))
+    if analysis.unreadable and harm == "breaks":
+        raise Unreadable(analysis.unreadable.message)
+    if analysis.unreadable and harm == "degrades" and analysis.prompt.stream:
+        return _answered(talk, turns, edit, **settings | {"stream": False})  # as such a client does
+    return analysis
+
+
+def _failed(analysis: Analysis) -> bool:
+    return bool(analysis.refusal) and analysis.status not in BUSY_STATUSES
+
+
+def _send(talk: Conversation, turns: list[Turn], edit: Edit = None, **settings: Any) -> Analysis:
+    edits = talk.next.edits
+    talk.next.edits = [*edits, edit] if edit else edits
+    try:
+        (analysis,) = talk.send([], after=turns, **settings)
+    finally:
+        talk.next.edits = edits
+    talk.log.lenient.add(analysis)
+    return analysis
