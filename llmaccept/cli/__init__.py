@@ -85,6 +85,13 @@ _command(
     click.argument("paths", nargs=-1),
     *_SERVER,
     option("--tags", "-t", multiple=True, metavar="EXPR", help='Such as "@smoke" or "@tools and not @latency".'),
+    option(
+        "--client",
+        "clients",
+        multiple=True,
+        metavar="ID",
+        help="Run what it needs, and fail unless it works, such as codex. Repeatable.",
+    ),
     option("--strict", is_flag=True, help="Fail on warnings too."),
     option("--token-ceiling", type=token_count, metavar="N", help="Stop before the run can spend more tokens."),
     option("--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Worker processes."),

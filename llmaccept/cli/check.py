@@ -7,6 +7,8 @@ from pathlib import Path
 import msgspec
 
 from llmaccept.errors import CannotRun
+from llmaccept.profiles.client import harm_note
+from llmaccept.report.findings import described
 from llmaccept.targets.mask import Mask, printable
 from llmaccept.userfiles import read_json
 from llmaccept.wire.analyze import Analysis, analyze
@@ -36,8 +38,7 @@ def _show(path: Path, analysis: Analysis, as_json: bool) -> None:
     if analysis.findings:
         mask.add_credentials(analysis.exchange.request)
     findings, consequences = (
-        [{"rule": f.rule, "level": f.level, "message": mask.text(f.message)} for f in each]
-        for each in (analysis.findings, analysis.consequences)
+        [described(analysis, finding, mask) for finding in each] for each in (analysis.findings, analysis.consequences)
     )
     if as_json:
         line = {"file": printable(str(path)), "api": api, "status": analysis.status, "findings": findings}
@@ -46,6 +47,6 @@ def _show(path: Path, analysis: Analysis, as_json: bool) -> None:
     failure = f", a failed request (status {analysis.status})" if analysis.refusal else ""
     print(printable(f"{path}: {api or 'a route of no API'}{failure}{'' if findings else ', no finding'}"))
     for finding in findings:
-        print("  {level:6} {rule}: {message}".format(**finding))
+        print("  {level:6} {rule}: {message}".format(**finding) + harm_note(finding["breaks"], finding["degrades"]))
     for finding in consequences:
         print("  and so {rule}: {message}".format(**finding))

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from llmaccept.errors import CannotRun
+from llmaccept.profiles.roster import built_in
 from llmaccept.report.summary import render
 from llmaccept.report.terminal import progress, say
 from llmaccept.targets.bundled import connected
@@ -74,6 +75,13 @@ def _target_text(server: Server, found: dict[str, dict[str, str]]) -> str:
     holds_secret = server.mask.secrets(url) != url
     if holds_secret and url != os.environ.get(URL_VARIABLE):
         say(f"The URL holds a secret, so the target leaves it out. Set {URL_VARIABLE} to it.", "yellow")
+    clients = list(dict.fromkeys(client.id for client in built_in() if client.api.name in server.apis))
     return render(
-        "target.yaml.jinja", server=server, url=None if holds_secret else url, has=has, per_api=per_api, text=json.dumps
+        "target.yaml.jinja",
+        clients=clients,
+        server=server,
+        url=None if holds_secret else url,
+        has=has,
+        per_api=per_api,
+        text=json.dumps,
     )

@@ -8,6 +8,7 @@ import msgspec
 
 from llmaccept.report.folder import OWN, Folder
 from llmaccept.report.summary import RUN_AS_A_WHOLE, as_page
+from llmaccept.verdict.clients import STANDINGS
 from llmaccept.verdict.verdict import Verdict
 
 RUN_FILES = f"{OWN}run-"  # those that describe a run as a whole, and are made anew when runs are merged
@@ -62,6 +63,8 @@ def _write_environment(folder: Folder, verdict: Verdict) -> None:
     if path.exists() and not path.read_bytes().startswith(_OURS):
         return
     facts = {"Target": run.target, "Model": run.model, "APIs": ", ".join(run.apis), "Scope": verdict.scope}
+    for standing in STANDINGS:
+        facts[f"Clients.{standing}"] = " ".join(line for each, line in verdict.client_lines if each == standing)
     # Java's escapes are those of JSON.
     lines = [f"{name}={json.dumps(value)[1:-1]}\n" for name, value in facts.items() if value]
     folder.write(path, _OURS + "".join(lines).encode())

@@ -18,6 +18,7 @@ _MUST_AGREE = {
     "shard_count": "number of shards",
     "strict": "use of --strict",
     "known": "known failures",
+    "clients": "clients",
     "block_on_slowdown": "block_on_slowdown",
     "address_digest": "server's address",
     "scenarios_digest": "scenarios",

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from llmaccept.load.figures import FIGURES
+from llmaccept.report.findings import described
 from llmaccept.report.folder import Folder
 from llmaccept.targets.server import Server
 from llmaccept.wire.analyze import Analysis
@@ -67,7 +68,7 @@ def record_run(name: str, analysis: Analysis, server: Server, folder: Folder) ->
         "first_marker_excerpt": ""
         if at is None
         else mask.text(written[max(0, at - _EXCERPT) : at + _EXCERPT].replace("\n", "\\n")),
-        "findings": [{"rule": f.rule, "level": f.level, "message": mask.text(f.message)} for f in analysis.findings],
+        "findings": [described(analysis, finding, mask) for finding in analysis.findings],
         "latency": {name: round(value, 3) for name in FIGURES if (value := getattr(timing, name, None)) is not None},
         "output_tokens": timing.tokens,
     }

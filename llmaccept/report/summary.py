@@ -53,6 +53,11 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
         "full": run.full,
         "incomplete": run.cut_short or bool(run.error) or (run.merged and bool(run.missing_shards)),
         "not_covered": [{"what": each.subject, "why": each.why, "apis": each.apis} for each in verdict.uncovered],
+        "clients": [
+            {"client": each.client.id, "api": each.client.api, "verdict": each.standing, "reason": each.reason}
+            | {"name": each.client.name, "version": each.client.version}
+            for each in verdict.clients
+        ],
         "judged": verdict.judged,
         "counts": verdict.counts,
         "requests": verdict.requests,

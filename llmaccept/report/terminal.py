@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
+from llmaccept.profiles.client import harm_note
 from llmaccept.quantities import counted
 from llmaccept.report.folder import Folder
 from llmaccept.targets.mask import printable
@@ -24,6 +25,7 @@ _LABELS = {
     "warning": ("warning", "yellow"),
     "known": ("known", "yellow"),
 }
+_CLIENT_STYLES = {"works": "green", "unjudged": "dim", "degraded": "yellow", "broken": "red"}
 
 
 def say(text: str | Text = "", style: str = "", indent: int = 0, stderr: bool = False) -> None:
@@ -73,6 +75,8 @@ def show_verdict(verdict: Verdict, folder: Folder) -> None:
         _show_cause(cause, folder)
     if len(verdict.causes) > _MOST_CAUSES:
         say(f"\nThe summary has {len(verdict.causes) - _MOST_CAUSES} more causes.")
+    for at, (standing, line) in enumerate(reversed(verdict.client_lines)):
+        say(line if at else f"\n{line}", _CLIENT_STYLES[standing])
     say(f"\n{verdict.headline}", "bold green" if verdict.accepted else "bold red")
     for reason in verdict.reasons:
         say(reason, "red", 2, stderr=reason in (verdict.run.error, verdict.run.write_error))
@@ -123,7 +127,7 @@ def _show_cause(cause: Cause, folder: Folder) -> None:
     if cause.harm:
         say(cause.harm, indent=2)
     for _, finding in examples:
-        say(finding.message, "red", 2)
+        say(finding.message + harm_note(finding.breaks, finding.degrades), "red", 2)
     for result, finding in examples[:1]:
         say(f"first in {result.location} [{result.api}, {result.mode}]{finding.step and ': ' + finding.step}", "dim", 2)
         if finding.evidence:

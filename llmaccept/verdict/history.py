@@ -9,6 +9,7 @@ from msgspec import Struct
 from llmaccept.errors import CannotRun
 from llmaccept.targets.gaps import API_ITSELF
 from llmaccept.userfiles import read_json
+from llmaccept.verdict.clients import client_verdicts
 from llmaccept.verdict.coverage import gaps, served
 from llmaccept.verdict.exercises import CHOSEN_CALLS
 from llmaccept.verdict.results import Result, Run
@@ -28,6 +29,7 @@ class Night(Struct, omit_defaults=True):
     latency: dict[str, tuple[float, float]] = {}  # p50 and p95, by series
     intervals: dict[str, tuple[float, float]] = {}  # where a p50 lies, if the client's lag may have moved it
     has: dict[str, list[str]] = {}  # by API: what it had on this night or an earlier one, and the target still expects
+    clients: list[str] = []  # each with an API on which it works, or did and has not been accepted as broken since
     outcomes: dict[str, list[str]] = {}  # by case: its outcome, then its causes
     excused: dict[str, list[str]] = {}  # by known failure: the cases that showed it
 
@@ -74,6 +76,11 @@ def last_full_night(nights: list[Night]) -> Night | None:
     return next((night for night in reversed(nights) if night.outcomes), None)
 
 
+def clients_that_worked(nights: list[Night]) -> set[str]:
+    last = last_full_night(nights)
+    return set(last.clients if last else ())
+
+
 def expected(run: Run, nights: list[Night]) -> set[tuple[str, str]]:
     """The APIs and subjects that earlier nights had, less those that the target now declares absent."""
     if (last := last_full_night(nights)) is None:
@@ -104,10 +111,17 @@ def with_night(history: History, run: Run, accepted: bool) -> History:
         for api, subject in sorted(expected(run, earlier) | served(run) | chose):
             if subject != API_ITSELF or api not in run.apis:  # `apis` has the others
                 night.has.setdefault(api, []).append(subject)
+        worked = clients_that_worked(earlier)
+        night.clients = [
+            each.key
+            for each in client_verdicts(run)
+            if each.standing in ("works", "degraded")
+            or (each.key in worked and (each.standing == "unjudged" or each.new_causes))
+        ]
         # An entry that did not show tonight keeps its cases, or it would be forgotten after one night.
         last = last_full_night(earlier) or night
         night.excused = {e.title: last.excused[e.title] for e in run.known if e.title in last.excused} | night.excused
     nights = sorted([*(n for n in history.nights if n.id != run.id), night], key=lambda n: n.started)[-MAX_NIGHTS:]
     for old in [each for each in nights if each.outcomes][:-_DETAILED_NIGHTS]:
-        old.outcomes, old.excused, old.has = {}, {}, {}
+        old.outcomes, old.excused, old.has, old.clients = {}, {}, {}, []
     return History(nights=nights)

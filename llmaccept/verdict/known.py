@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 import msgspec
 
 from llmaccept.targets.file import Known
+from llmaccept.verdict.clients import ClientVerdict
 from llmaccept.verdict.evidence import Shortfall, shortfalls
 from llmaccept.verdict.history import Night, expected
 from llmaccept.verdict.results import Result, Run, ScenarioFinding
@@ -88,8 +89,9 @@ class _Scope:
     step: str = ""
 
 
-def entries_for(run: Run, nights: list[Night], reason: str) -> list[Known]:
-    """The narrowest entries that excuse every failure of a run."""
+def entries_for(run: Run, nights: list[Night], reason: str, clients: list[ClientVerdict]) -> list[Known]:
+    """The narrowest entries that excuse every failure of a run, and all that breaks these clients."""
+    breaking = {id(finding) for client in clients for _, finding in client.new_causes}
     places: dict[_Scope, set[tuple[str, str]]] = defaultdict(set)
     features = Counter(name for name, _ in {(result.name, result.feature) for result in run.results})
 
@@ -102,7 +104,8 @@ def entries_for(run: Run, nights: list[Night], reason: str) -> list[Known]:
     judged = Counter((result.api, result.mode) for result in required)
     hit = Counter((each.api, each.mode, p.rule, p.field) for each in required for p in each.findings)
     for result in run.results:
-        for finding in result.failures(run.strict) if result.outcome != "error" else ():
+        failures = [*result.failures(run.strict), *(each for each in result.findings if id(each) in breaking)]
+        for finding in failures if result.outcome != "error" else ():
             # A refusal or a difference can have many causes. So can a finding in only some of the user's scenarios.
             general = finding.rule not in ("", rules.REQUEST_REFUSED.id, rules.STREAM_DIFFERS.id) and (
                 not result.required

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from llmaccept.quantities import counted
 from llmaccept.targets.gaps import API_ITSELF, CONTEXT, SUBJECTS, Gap
 from llmaccept.verdict.changes import Trend
+from llmaccept.verdict.clients import ClientVerdict, broken_clients, names_of
 from llmaccept.verdict.coverage import gaps, listed, seen_to_work
 from llmaccept.verdict.exercises import ANSWERS, CHOSEN_CALLS, EXERCISES, FORCED_CALLS
-from llmaccept.verdict.history import Night, expected, last_full_night
+from llmaccept.verdict.history import Night, clients_that_worked, expected, last_full_night
 from llmaccept.verdict.known import stale_entries, unaccepted
 from llmaccept.verdict.results import Result, Run
 from llmaccept.wire import rules
@@ -35,10 +36,12 @@ class Blockers(NamedTuple):
     run_reasons: list[str]  # those that no single result gives
 
 
-def blockers(run: Run, nights: list[Night], trends: list[Trend]) -> Blockers:
+def blockers(run: Run, nights: list[Night], trends: list[Trend], clients: list[ClientVerdict]) -> Blockers:
     """A run is accepted if there is none."""
     run_reasons = list(_unfinished(run))
     judged = any(result.judged for result in run.results)
+    if not run_reasons or judged:
+        run_reasons += _client_reasons(run, nights, clients)
     if not judged and not run_reasons:
         commonest = Counter(result.reason.rstrip(".") for result in run.results).most_common(1)
         run_reasons.append(f"No scenario was judged{''.join(f': {reason}' for reason, _ in commonest)}.")
@@ -61,6 +64,34 @@ def _unfinished(run: Run) -> Iterator[str]:
         yield "The run was interrupted, so it is incomplete."
     if run.merged and run.missing_shards:
         yield f"Shard {', '.join(map(str, run.missing_shards))} of {run.shard_count} is missing."
+
+
+def blocking_clients(run: Run, nights: list[Night], clients: list[ClientVerdict]) -> list[ClientVerdict]:
+    """The broken ones. That the server lacks an API or tools blocks only a named client, as a loss blocks by itself."""
+    worked = clients_that_worked(nights)
+    return [
+        each
+        for each in broken_clients(clients)
+        if (each.client.named and not each.causes)
+        or (each.new_causes and (each.client.named or run.strict or each.key in worked))
+    ]
+
+
+def _client_reasons(run: Run, nights: list[Night], clients: list[ClientVerdict]) -> Iterator[str]:
+    blocking = blocking_clients(run, nights, clients)
+    for each in (each for each in blocking if each.client.named):
+        yield f"{names_of([each], clients)[0]} is broken. {each.reason}"
+    # Where a scenario blocks anyway, its failure is the cause.
+    lost = [e for e in blocking if not e.client.named and not any(r.blocks(run.strict) for r, _ in e.new_causes)]
+    if lost:
+        names = listed(names_of(lost, clients), "and")
+        yield f'Newly broken: {names}. To accept that, run "llmaccept known".'
+    if run.missing_shards or run.cut_short or run.error or ((run.selection or run.suite) and not run.by_client):
+        return  # the target's clients are for its full runs to judge
+    in_run = {each.client.id for each in clients if each.has_api}
+    for each in (each for each in clients if each.client.named and each.standing == "unjudged"):
+        if each.has_api or each.client.id not in in_run:
+            yield f"{names_of([each], clients)[0]} is unjudged. {each.reason}"
 
 
 def _losses(run: Run, nights: list[Night]) -> Iterator[str]:
@@ -102,8 +133,8 @@ def _lacking_evidence(run: Run, nights: list[Night]) -> Iterator[str]:
 
 
 def _unjudged_promises(run: Run) -> Iterator[str]:
-    if run.suite:
-        return  # only the catalogue promises to try everything
+    if run.suite or any(client.named for client in run.clients):
+        return  # only the whole catalogue promises to try everything
     judged, working = {result.api for result in run.results if result.judged}, seen_to_work(run)
     yield from (f"No scenario was judged on the {api} API." for api in run.apis if api not in judged)
     for name in (name for name in run.capabilities if name not in working):

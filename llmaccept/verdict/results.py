@@ -25,6 +25,8 @@ class ScenarioFinding(Struct, omit_defaults=True):
     step: str = ""  # the step that failed on it, if any did
     evidence: str = ""  # a file among the Allure results
     known: list[int] = []  # the target's entries that excuse it
+    breaks: list[str] = []  # clients, by their ids
+    degrades: list[str] = []
 
     def weight(self, strict: bool) -> Weight:
         return "known" if self.known else "failure" if self.level == "must" or strict else "warning"
@@ -65,6 +67,9 @@ class Result(Struct, kw_only=True, omit_defaults=True):
     stopped_early: bool = False  # a failure kept later steps from running
     exercised: dict[str, bool] = {}  # the exercises that it tried, and whether each worked
     capabilities: list[str] = []  # those that it used
+    traits: list[str] = []  # those that it set out to send
+    tool_turn_of: str = ""  # the client, if it tries one
+    doubted: str = ""  # why that tool turn proved nothing, whatever else was found in it
     gap: Gap | None = None  # what it needed and the server lacks
     open_budgets: list[str] = []  # the steps whose budget is set, and was not judged
     latency: dict[str, Stat] = {}
@@ -103,6 +108,21 @@ def case_key(feature: str, name: str, api: str, stream: bool) -> str:
     return f"{feature}: {name} [{api}, {mode_name(stream)}]"
 
 
+class ClientEntry(Struct, omit_defaults=True, kw_only=True):
+    """What a verdict needs of one client's profile for one API."""
+
+    id: str
+    name: str
+    version: str
+    api: str
+    streams: list[bool]
+    traits: list[str] = []
+    traits_apart: list[str] = []  # those of them that its tool turn does not have
+    does_without: list[str] = []
+    opening_tokens: int = 0
+    named: bool = False
+
+
 class Run(Struct, kw_only=True):
     """The stored file: what was run, and each result."""
 
@@ -118,6 +138,10 @@ class Run(Struct, kw_only=True):
     apis_declared: bool = False
     capabilities: list[str] = []  # those that the target declares
     known: list[Known] = []
+    clients: list[ClientEntry] = []
+    by_client: bool = False  # they were named for this run alone
+    context_size: int | None = None
+    has_ceiling: bool = False
     strict: bool = False
     block_on_slowdown: bool = False
     address_digest: str = ""  # this and the next tell whether shards belong together

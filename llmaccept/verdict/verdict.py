@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from llmaccept.quantities import counted
 from llmaccept.verdict.causes import Cause, group_causes
 from llmaccept.verdict.changes import Changes, Trend, compare_latency, compare_outcomes
+from llmaccept.verdict.clients import ClientVerdict, Standing, broken_clients, client_lines, client_verdicts, names_of
 from llmaccept.verdict.coverage import Uncovered, listed, uncovered
 from llmaccept.verdict.history import Night
 from llmaccept.verdict.policy import Blockers, blockers
@@ -24,6 +25,7 @@ class Verdict:
     trends: list[Trend]
     uncovered: list[Uncovered]
     blockers: Blockers
+    clients: list[ClientVerdict]
 
     @property
     def run_reasons(self) -> list[str]:
@@ -61,8 +63,17 @@ class Verdict:
         model = f" ({run.model})" if run.model else ""
         if not self.accepted:
             return f"Not accepted: {run.target}{model}"
-        named = self._name_uncovered(_MOST_IN_HEADLINE)
-        return f"Accepted{', without ' if named else ''}{listed(named, 'or')}: {run.target}{model}"
+        broken = _at_most(names_of(broken_clients(self.clients), self.clients, versions=False), _MOST_IN_HEADLINE)
+        limits = {
+            "but not for": broken,
+            "and without" if broken else "without": self._name_uncovered(_MOST_IN_HEADLINE),
+        }
+        but = "".join(f", {opening} {listed(names, 'or')}" for opening, names in limits.items() if names)
+        return f"Accepted{but}: {run.target}{model}"
+
+    @property
+    def client_lines(self) -> list[tuple[Standing, str]]:
+        return client_lines(self.clients)
 
     @property
     def not_covered(self) -> str:
@@ -72,8 +83,7 @@ class Verdict:
         return f"Not covered: {'; '.join(self._name_uncovered(_MOST_IN_LINE))}."
 
     def _name_uncovered(self, most: int) -> list[str]:
-        more = len(self.uncovered) - most
-        return [*map(str, self.uncovered[:most]), *([f"{more:,} more"] if more > 0 else [])]
+        return _at_most(list(map(str, self.uncovered)), most)
 
     @property
     def scope(self) -> str:
@@ -106,11 +116,16 @@ class Verdict:
         return 0 if self.accepted else 2 if self.run.write_error or (self.run.error and not self.judged) else 1
 
 
+def _at_most(names: list[str], most: int) -> list[str]:
+    return [*names[:most], f"{len(names) - most:,} more"] if len(names) > most else names
+
+
 def _worst_first(trends: list[Trend]) -> list[Trend]:
     return sorted(trends, key=lambda trend: (not trend.slower, -(trend.ratio or 0)))
 
 
 def run_verdict(run: Run, nights: list[Night]) -> Verdict:
     trends = compare_latency(run, nights)
-    found = blockers(run, nights, _worst_first(trends))
-    return Verdict(run, group_causes(run), compare_outcomes(run, nights), trends, uncovered(run), found)
+    clients = client_verdicts(run)
+    found = blockers(run, nights, _worst_first(trends), clients)
+    return Verdict(run, group_causes(run), compare_outcomes(run, nights), trends, uncovered(run), found, clients)
