@@ -7,6 +7,8 @@ import pytest
 
 from llmaccept.cli import main
 from llmaccept.mock.script import Script
+from llmaccept.profiles.profile import Manner, Profile
+from llmaccept.profiles.roster import Roster, built_in
 from llmaccept.suite.language.gherkin import example_steps
 from llmaccept.suite.language.phrases import VOCABULARY, find_phrase
 from llmaccept.suite.runner.loading import load_steps
@@ -43,8 +45,16 @@ def test_every_target_and_script_in_the_manual_loads(tmp_path):
     (tmp_path / "incident.json").write_bytes(encode_exchange(sample().exchange))
     scripts = blocks("yaml", [ROOT / "docs" / "mock.md"])
     assert [len(Script(write(tmp_path / "s.yaml", text)).file.rules) > 0 for text in scripts] == [True]
-    targets = [read_yaml(write(tmp_path / "t.yaml", text), Target) for text in blocks("yaml") if text not in scripts]
-    assert len(targets) > 3
+    (profile,) = [text for text in blocks("yaml") if text.startswith("# support-bot.yaml")]
+    assert Roster([write(tmp_path / "support-bot.yaml", profile)], ["Support Bot"]).named == ["support-bot"]
+    others = [text for text in blocks("yaml") if text not in (*scripts, profile)]
+    assert len([read_yaml(write(tmp_path / "t.yaml", text), Target) for text in others]) > 3
+
+
+def test_the_manual_has_every_client_and_every_field_of_a_profile():
+    page = (ROOT / "docs" / "clients.md").read_text("utf-8")
+    assert [client.id for client in built_in() if f"| `{client.id}` | {client.version} |" not in page] == []
+    assert [name for name in (*Profile.__struct_fields__, *Manner.__struct_fields__) if f"`{name}`" not in page] == []
 
 
 def test_the_manual_names_every_field_of_a_target():
