@@ -35,7 +35,7 @@ def test_a_reader_gets_from_allure_to_the_cause_and_back_without_any_outside_hos
             expect(page.get_by_text(text).first).to_be_visible()
         page.get_by_text("Read the summary").click()
         expect(page.locator("h1")).to_contain_text("Not accepted: the bundled mock")
-        headings = ["What changed", "Causes", "Capabilities by API", "Latency", "Spent"]
+        headings = ["Clients", "What changed", "Causes", "Capabilities by API", "Latency", "Spent"]
         expect(page.locator("h2")).to_have_text(headings)
         expect(page.get_by_text("Newly failing: 1 scenario")).to_be_visible()
         page.set_viewport_size({"width": 360, "height": 700})

@@ -119,7 +119,7 @@ def test_a_fault_gives_claude_code_its_verdict(tmp_path, fault, verdict, words):
 def test_a_model_that_never_calls_leaves_its_clients_unjudged(tmp_path):
     with mock("--script", write(tmp_path / "s.yaml", "rules: [{text: I would rather not.}]")) as url:
         done = run(tmp_path, "--url", url, "--client", "gemini-cli", "--tags", "@each-client or @traits")
-    assert done.returncode == 1 and "the model made no call" in reason(done, "gemini-cli")
+    assert done.returncode == 1 and "chose to make no call" in reason(done, "gemini-cli")
 
 
 def test_one_call_written_as_text_breaks_no_client(tmp_path):

@@ -111,13 +111,14 @@ def test_a_kind_of_question_that_never_gets_an_answer_blocks_until_it_is_known(t
 
 def test_calls_that_the_model_chose_are_missed_every_night_until_that_is_known(tmp_path, open_mock):
     def never_chooses(_, body):
-        if "tools" in body:
-            body.setdefault("tool_choice", "none")
+        if "tools" in body and body.get("tool_choice", "auto") == "auto":
+            body["tool_choice"] = "none"
 
     target = ["--target", write(tmp_path / "t.yaml", "apis: [chat]")]
     with proxy(open_mock, never_chooses) as url:
         first = run(tmp_path, *target, "--url", url)
         assert first.returncode == 0 and "calls that the model chooses (none seen)" in first.stdout
+        assert {each["verdict"] for each in first.summary["clients"]} == {"unjudged"}
         assert run(tmp_path, *target, "--url", open_mock).returncode == 0
         for narrowed in ([], ["--tags", "@tools"], []):
             (reason,) = run(tmp_path, *target, "--url", url, *narrowed).summary["reasons"]

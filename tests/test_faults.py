@@ -23,7 +23,7 @@ EFFECTS = {
     "no-finish-reason": ("messages", ANSWERED, "failed", "finish.missing"),
     "unknown-finish-reason": ("completions", ANSWERED, "failed", "finish.unknown"),
     "no-role": ("chat", SAME, "failed", "chat.role"),
-    "changing-id": ("chat", SAME, "passed", "stream.metadata"),
+    "changing-id": ("responses", SAME, "failed", "stream.id"),
     "no-event-names": ("messages", SAME, "failed", "messages.event-name"),
     "no-output-index": ("responses", SAME, "failed", "shape.field"),
     "no-opening-event": ("responses", SAME, "failed", "responses.part"),

@@ -204,7 +204,7 @@ def test_the_defaults_are_gentle_and_each_prompt_is_its_own(tmp_path, open_mock)
 
 
 def test_a_fast_wrong_answer_is_an_error(tmp_path):
-    with mock("--fault", "changing-id") as url:
+    with mock("--fault", "no-role") as url:
         done = load(tmp_path, "--url", url, "--requests", 3)
     assert (done.returncode, done.report["errors"], done.report["goodput_per_second"]) == (1, 3, 0)
     assert done.report["ttft_ms"]["p50"] is None

@@ -52,7 +52,8 @@ def ending(reason):
 def vertex_call(*pieces):
     """A call in pieces, as Vertex streams it when asked to."""
     parts = [{"functionCall": piece} for piece in ({"name": "weather", "willContinue": True}, *pieces)]
-    events = [f"data: {json.dumps({'candidates': [{'content': {'parts': [part]}}]})}" for part in parts]
+    contents = [{"role": "model", "parts": [part]} for part in parts]
+    events = [f"data: {json.dumps({'candidates': [{'content': content}]})}" for content in contents]
     return calling("gemini", [], "stop").frames(lambda frames: [*events, *frames])
 
 

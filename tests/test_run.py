@@ -59,7 +59,7 @@ def test_the_catalogue_passes_on_a_mock_that_is_known_only_by_its_url(tmp_path, 
 
 @pytest.mark.parametrize(
     ("selection", "for_behave"),
-    [(["--tags", "@smoke and @chat"], ["-t", "@smoke and @chat"]), (["features/tools.feature:30"],) * 2],
+    [(["--tags", "@smoke and @chat"], ["-t", "@smoke and @chat"]), (["features/tools.feature:31"],) * 2],
 )
 def test_behave_and_run_agree(tmp_path, selection, for_behave):
     ours = run(tmp_path, *selection, "--fault", "tool-choice-ignored")
@@ -90,7 +90,7 @@ def test_a_failure_shows_once_with_its_evidence_everywhere(tmp_path):
     own = feature(tmp_path, f"Given the mock waits 1 ms, then sends 25 tokens a second\n{ASK}")
     done = run(tmp_path, own, "--fault", "no-output-index")
     out = tmp_path / "reports"
-    assert done.output.count("output_index: expected a value, got nothing") == 1
+    assert done.output.count("output_index: expected a value, got nothing [breaks ") == 1
     evidence = tmp_path / done.output.split("evidence: ")[1].split()[0]
     assert "shape.field" in command("check", evidence).stdout
     (failed,) = [result for result in allure_results(out) if result["status"] == "failed"]

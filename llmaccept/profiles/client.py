@@ -40,9 +40,9 @@ class Client:
             return "spares"
         if stream and self.api.framing_for(analysis.exchange.request) is not self.api.framing_for(self._usual_request):
             return "spares"
-        apart = (self._harm(entries_for(finding, variant), stream) for variant in finding.variants)
-        own = self._joint_harm(finding, stream) or worst(*apart)
-        return worst(own, *(self._harm(entries, stream) for entries in consequences_of(analysis, finding)))
+        apart = (self.harm_by_entries(entries_for(finding, variant), stream) for variant in finding.variants)
+        own = self.joint_harm(finding, stream) or worst(*apart)
+        return worst(own, *(self.harm_by_entries(entries, stream) for entries in consequences_of(analysis, finding)))
 
     def harms_of(self, rule: Rule) -> set[Harm]:
         """In any mode, field and variant."""
@@ -50,19 +50,19 @@ class Client:
         named = {harm for table in tables for entry, harm in table.items() if entry.partition(" ")[0] == rule.id}
         return named or {_unmeasured(rule)}
 
-    def _joint_harm(self, finding: Finding, stream: bool) -> Harm | None:
+    def joint_harm(self, finding: Finding, stream: bool) -> Harm | None:
         """Only a measured profile has such entries, so one that is like it takes them, unless it has its own."""
         entry, tables = joint_entry(finding) or "", [table for mode, table in self._tables if mode == stream]
         if len(self.bases) == 1 and not any(each in table for table in tables for each in entries_for(finding, "")):
-            return self.bases[0]._joint_harm(finding, stream)
+            return self.bases[0].joint_harm(finding, stream)
         return next((table[entry] for table in tables if entry in table), None)
 
-    def _harm(self, entries: Entries, stream: bool) -> Harm:
+    def harm_by_entries(self, entries: Entries, stream: bool) -> Harm:
         for table in (table for mode, table in self._tables if mode == stream):
             if harm := next(filter(None, map(table.get, entries)), None):
                 return harm
         if bases := [base for base in self.bases if base.has_mode(stream)]:
-            return worst(*(base._harm(entries, stream) for base in bases))
+            return worst(*(base.harm_by_entries(entries, stream) for base in bases))
         return _unmeasured(RULES[entries[-1]])
 
     @cached_property

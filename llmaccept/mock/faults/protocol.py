@@ -60,10 +60,10 @@ def no_role(request: MockRequest) -> None:
 
 @fault("wire")
 def changing_id(request: MockRequest) -> None:
-    """Every chunk has a new id."""
+    """Every chunk, and every state of a response, has a new id."""
     for event in request.events:
-        if isinstance(event.data, dict) and "id" in event.data:
-            event.data["id"] = new_id()
+        if isinstance(event.data, dict) and "id" in (holder := event.data.get("response", event.data)):
+            holder["id"] = new_id()
 
 
 @fault("wire")

@@ -48,7 +48,7 @@ def check_tool_turn(talk: Conversation) -> None:
     def with_result(text: str) -> list[Turn]:
         return [*before, Turn("tool", [call.result(text) for call in called.calls])]
 
-    answer = _unless_always_spoilt(talk, with_result(_RESULT), lost_tokens)
+    answer = _unless_always_spoilt(talk, with_result(_RESULT))
     if talk.prompt.stream or not client.has_mode(True):
         _check_nothing_is_dropped(talk, answer, with_result(_RESULT), with_result(_RESULT + _PADDING))
 
@@ -82,11 +82,12 @@ def _client(talk: Conversation) -> Client:
 
 
 def _get_call(talk: Conversation, question: list[Turn]) -> Choice:
-    """If the model makes none, even when forced, the turn goes on with a made-up one, and proves less."""
-    free = _unless_always_spoilt(talk, question, lambda analysis: not analysis.reply.calls and lost_tokens(analysis))
-    if _has_call(free):
-        return free.reply.first
-    defer_to(talk, rules.FINISH_CALLS_ABSENT)  # the call was lost, whatever text came with it
+    """If the model chooses none, the turn goes on with a forced or a made-up one. It can then fail, but not pass."""
+    for _ in range(_TRIES):
+        if _has_call(free := _unless_always_spoilt(talk, question)):
+            return free.reply.first
+        defer_to(talk, rules.FINISH_CALLS_ABSENT)  # the call was lost, whatever text came with it
+    talk.doubt("the model chose to make no call")
     described = replace(WEATHER, description=WEATHER.description + _PADDING)
     if _is_dropped(talk, free, _answered(talk, question, tools=[described], max_tokens=_BRIEF), question):
         raise _dropped(talk, "a tool's description")
@@ -95,7 +96,6 @@ def _get_call(talk: Conversation, question: list[Turn]) -> Choice:
         if _has_call(forced):
             return forced.reply.first
         talk.log.set_aside.add(forced)  # the client would not have asked so
-    talk.doubt("the model made no call")
     return Choice([Call("", WEATHER.name, '{"city":"Paris"}')])
 
 
@@ -103,14 +103,14 @@ def _has_call(analysis: Analysis) -> bool:
     return bool(analysis.reply.calls) and analysis.reply.first.finish != "length"
 
 
-def _unless_always_spoilt(talk: Conversation, turns: list[Turn], is_lost: Callable[[Analysis], bool]) -> Analysis:
+def _unless_always_spoilt(talk: Conversation, turns: list[Turn]) -> Analysis:
     """The first reply with nothing that breaks the client, and that the model may be to blame for."""
     client = _client(talk)
 
     def spoiler(analysis: Analysis) -> Finding | None:
         doubtful = (finding for finding in analysis.findings if RULES[finding.rule].may_blame_model)
         harmful = (finding for finding in doubtful if client.harm(analysis, finding) == "breaks")
-        return next((each for each in harmful if each.rule != rules.TEXT_EMPTY.id or is_lost(analysis)), None)
+        return next((each for each in harmful if each.rule != rules.TEXT_EMPTY.id or lost_tokens(analysis)), None)
 
     for _ in range(_TRIES):
         if (finding := spoiler(analysis := _answered(talk, turns))) is None:
