@@ -6,6 +6,7 @@ that kind. Earlier ones stay plain, since clients put ids and cache marks only o
 
 from copy import deepcopy
 from typing import Any
+from urllib.parse import urlencode
 
 from msgspec.structs import asdict, replace
 
@@ -48,7 +49,7 @@ def dressed(prompt: Prompt, client: Client) -> Prompt:
 def addressed_by(client: Client, request: Request, own_headers: set[str]) -> Request:
     """With its headers, query and spelling. The target's own headers stay, as they may be what gets the request in."""
     headers = {name: value for name, value in client.manner.headers.items() if name not in own_headers}
-    query = client.manner.query and ("&" if "?" in request.path else "?") + client.manner.query
+    query = ("&" if "?" in request.path else "?") + urlencode(client.manner.query) if client.manner.query else ""
     body = request.body
     for usual, own in client.manner.spelling.items() if isinstance(body, dict) else ():
         body = parse_json(json_text(body).replace(f"{json_text(usual)}:", f"{json_text(own)}:"))

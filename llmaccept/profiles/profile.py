@@ -64,8 +64,9 @@ class Manner(Harms, kw_only=True):
 
     modes: list[Literal["streamed", "unstreamed"]] = []  # both, if it names none
     opening_tokens: Annotated[int, Meta(ge=0, le=1_000_000)] = 0
+    opening_tools: Annotated[int, Meta(ge=0, le=1000)] = 0
     base_path: str | None = None
-    query: str = ""
+    query: dict[str, str] = {}
     key_header: str | None = None
     headers: dict[str, str] = {}
     request: Json = {}  # the body of its first request, cut down to its shape
@@ -79,14 +80,15 @@ class Manner(Harms, kw_only=True):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.headers = {name.lower(): value for name, value in self.headers.items()}
-        self.key_header, self.query = self.key_header and self.key_header.lower(), self.query.removeprefix("?")
+        self.key_header = self.key_header and self.key_header.lower()
+        self.modes = self.modes or (["unstreamed"] if self.request.get("stream") is False else [])
         try:
             for name, value in self.headers.items():
                 check_header(name, value)
         except CannotRun as error:
             raise ValueError(str(error)) from None
-        if not re.fullmatch(r"[!-~]*", self.query + (self.base_path or "")):
-            raise ValueError("a query or a path must not hold spaces or letters outside ASCII.")
+        if not re.fullmatch(r"[!-~]*", self.base_path or ""):
+            raise ValueError("a path must not hold spaces or letters outside ASCII.")
         self.traits = list(map(_known_trait, self.traits))
 
 

@@ -69,7 +69,7 @@ def disagreements(real, trials):
         api, own = client.api.name, fresh.apis[client.api.name]
         for name in set(own.traits) ^ set(client.manner.traits):
             yield f"{api}: it {'sends' if name in own.traits else 'does not send'} {name}"
-        for name in ("base_path", "key_header", "query", "spelling", "does_without"):
+        for name in ("base_path", "key_header", "query", "spelling", "opening_tools", "does_without"):
             if getattr(own, name) != getattr(client.manner, name):
                 yield f"{api}: its {name} is {getattr(own, name)}"
         if abs(own.opening_tokens - client.manner.opening_tokens) > 0.2 * own.opening_tokens:

@@ -3,6 +3,7 @@
 import re
 from copy import deepcopy
 from itertools import count
+from urllib.parse import parse_qsl
 
 from msgspec.structs import replace
 
@@ -34,8 +35,9 @@ def sampled(exchanges, unsigned, is_agent):
     return Manner(
         modes=["streamed"] if is_agent else [],
         opening_tokens=round(len(request.encoded_body()) // _BYTES_A_TOKEN, -3) if is_agent else 0,
+        opening_tools=len(first.prompt.offered_tools()) if is_agent else 0,
         base_path=base if "/models/" in request.path and base != api.base else None,
-        query="" if "?" in own_path else request.path.partition("?")[2],
+        query={} if "?" in own_path else dict(parse_qsl(request.path.partition("?")[2])),
         key_header="authorization" if "authorization" in request.headers.keys() - {api.keys.header} else None,
         headers=headers,
         spelling={camel: own for own in sorted(_names(request.body)) if (camel := _camel(own)) in _names(body) - {own}},

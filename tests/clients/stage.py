@@ -24,7 +24,7 @@ from tests.exchanges import Sample, Unchanged, response_of
 
 NOTES = {"note.txt": "marzipan-4711", "other.txt": "licorice-0815"}
 ANSWER = "The note holds a sweet word, voilà 🦊."
-MOST_REQUESTS = 6
+MOST_REQUESTS, MOST_REPEATS = 6, 2  # beyond these, a client is taken to ask again without end
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,8 @@ class Stage(Mock):
         exchange = self.answer(route.api, http)
         if self.call:
             self.exchanges.append(exchange)
-            if len(self.exchanges) > MOST_REQUESTS:
+            repeats = sum(each.request.body == http.body for each in self.exchanges)
+            if len(self.exchanges) > MOST_REQUESTS or repeats > MOST_REPEATS:
                 self.overrun.set()
         response = web.StreamResponse(status=exchange.response.status, headers=dict(exchange.response.headers))
         response.force_close()  # or a client would try this connection in the next trial

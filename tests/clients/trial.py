@@ -76,6 +76,8 @@ async def _bounded(driver, job, stage):
 
 def _judge(report, stage):
     error, usages = report.get("error"), [reply.usage for reply in stage.replies]
+    if moved := [each.response.status == 307 for each in stage.exchanges].count(True):
+        usages = usages[1::2]  # each request came twice
     if message := stage.alteration.failure:
         if error is None:
             return "broken", "it takes the failure for an answer"
@@ -84,7 +86,7 @@ def _judge(report, stage):
         return "broken", error[:300]
     if report["answer"].strip() != ANSWER:
         return "broken", f"it answers {report['answer'][:100]!r}"
-    if len(stage.exchanges) > 2:
+    if len(stage.exchanges) > 2 + moved:
         return "degraded", "it has to ask again"
     given, produced = sum(usage.input for usage in usages), sum(usage.output for usage in usages)
     # Some count reasoning apart.

@@ -48,21 +48,22 @@ apis:
         tools.schema]
       degrades: [error.garbled, error.in-stream, error.status-200, shape.field usage (number in message_delta), shape.field
           usage.input_tokens, shape.field usage.output_tokens, usage.implausible, usage.zero]
-      spares: [finish.calls-absent finish reason (after text), messages.block (the last), messages.block index (a delta
-          after its stop), messages.block index (never started), messages.block index (stopped twice), messages.delta-type
-          delta.type (in thinking), messages.event-name event (wrong), messages.signature delta, messages.stop-reason
-          stop_sequence, shape.field content_block.input, shape.field content_block.signature, shape.field content_block.text,
-        shape.field content_block.thinking, shape.field delta.stop_sequence, shape.field delta.thinking, shape.field index,
-        shape.field message.id, shape.field message.stop_reason, shape.field message.stop_sequence, shape.field message.usage.cache_creation_input_tokens,
-        shape.field message.usage.cache_read_input_tokens, shape.field message.usage.input_tokens, shape.field message.usage.output_tokens,
-        shape.field usage.cache_creation_input_tokens, shape.field usage.cache_read_input_tokens, 'text.empty content[]',
-        text.markup text (beside a call)]
+      spares: [finish.calls-absent finish reason (after text), http.redirect status (keeping the method), messages.block
+          (the last), messages.block index (a delta after its stop), messages.block index (never started), messages.block
+          index (stopped twice), messages.delta-type delta.type (in thinking), messages.event-name event (wrong), messages.signature
+          delta, messages.stop-reason stop_sequence, shape.field content_block.input, shape.field content_block.signature,
+        shape.field content_block.text, shape.field content_block.thinking, shape.field delta.stop_sequence, shape.field
+          delta.thinking, shape.field index, shape.field message.id, shape.field message.stop_reason, shape.field message.stop_sequence,
+        shape.field message.usage.cache_creation_input_tokens, shape.field message.usage.cache_read_input_tokens, shape.field
+          message.usage.input_tokens, shape.field message.usage.output_tokens, shape.field usage.cache_creation_input_tokens,
+        shape.field usage.cache_read_input_tokens, 'text.empty content[]', text.markup text (beside a call)]
     unstreamed:
       breaks: [finish.calls-absent, finish.missing, finish.unfamiliar, finish.unknown, http.content-type, http.mode, messages.signature,
         messages.stop-reason, shape.detail stop_details, shape.field, text.broken-character, text.empty, text.markup,
         tools.as-text, tools.invented, tools.schema]
       degrades: [error.garbled, error.status-200, shape.field usage, shape.field usage.input_tokens, shape.field usage.output_tokens,
         usage.implausible, usage.zero]
-      spares: [finish.calls-absent finish reason (after text), messages.stop-reason stop_sequence, 'shape.field content[].thinking
-          (missing in thinking)', shape.field id, shape.field stop_sequence, shape.field usage.cache_creation_input_tokens,
-        shape.field usage.cache_read_input_tokens, 'text.empty content[]', text.markup text (beside a call)]
+      spares: [finish.calls-absent finish reason (after text), http.redirect status (keeping the method), messages.stop-reason
+          stop_sequence, 'shape.field content[].thinking (missing in thinking)', shape.field id, shape.field stop_sequence,
+        shape.field usage.cache_creation_input_tokens, shape.field usage.cache_read_input_tokens, 'text.empty content[]',
+        text.markup text (beside a call)]

@@ -47,14 +47,14 @@ apis:
         text.empty, text.markup, text.repeated, tools.as-text, tools.invented, tools.schema]
       degrades: [error.garbled, error.status-200, shape.field usage.input_tokens, shape.field usage.output_tokens, usage.implausible,
         usage.zero]
-      spares: [finish.calls-absent finish reason (after text), messages.block (the last), messages.block index (a delta
-          after its stop), messages.block index (never started), messages.block index (stopped twice), messages.delta-type
-          delta.type (in thinking), messages.event-name event (wrong), messages.signature delta, messages.stop-reason
-          stop_sequence, shape.field content_block.input, shape.field content_block.signature, shape.field delta.stop_sequence,
-        shape.field index (missing in content_block_start), shape.field index (null in content_block_start), shape.field
-          index (text in content_block_start), shape.field message.id, shape.field message.stop_reason, shape.field message.stop_sequence,
-        shape.field message.usage.cache_creation_input_tokens, shape.field message.usage.cache_read_input_tokens, shape.field
-          message.usage.input_tokens, shape.field message.usage.output_tokens, shape.field usage.cache_creation_input_tokens,
+      spares: [finish.calls-absent finish reason (after text), http.redirect status (keeping the method), messages.block
+          (the last), messages.block index (a delta after its stop), messages.block index (never started), messages.block
+          index (stopped twice), messages.delta-type delta.type (in thinking), messages.event-name event (wrong), messages.signature
+          delta, messages.stop-reason stop_sequence, shape.field content_block.input, shape.field content_block.signature,
+        shape.field delta.stop_sequence, shape.field index (missing in content_block_start), shape.field index (null in
+          content_block_start), shape.field index (text in content_block_start), shape.field message.id, shape.field message.stop_reason,
+        shape.field message.stop_sequence, shape.field message.usage.cache_creation_input_tokens, shape.field message.usage.cache_read_input_tokens,
+        shape.field message.usage.input_tokens, shape.field message.usage.output_tokens, shape.field usage.cache_creation_input_tokens,
         shape.field usage.cache_read_input_tokens, 'text.empty content[]', text.markup text (beside a call)]
     unstreamed:
       breaks: [finish.calls-absent, finish.missing, finish.unfamiliar, finish.unknown, http.mode, messages.signature,
@@ -62,6 +62,7 @@ apis:
           usage.output_tokens (text), text.broken-character, text.empty, text.markup, tools.as-text, tools.invented, tools.schema]
       degrades: [error.garbled, error.status-200, shape.field usage, shape.field usage.input_tokens, shape.field usage.output_tokens,
         usage.implausible, usage.zero]
-      spares: [finish.calls-absent finish reason (after text), messages.stop-reason stop_sequence, 'shape.field content[].thinking
-          (missing in thinking)', shape.field id, shape.field stop_sequence, shape.field usage.cache_creation_input_tokens,
-        shape.field usage.cache_read_input_tokens, 'text.empty content[]', text.markup text (beside a call)]
+      spares: [finish.calls-absent finish reason (after text), http.redirect status (keeping the method), messages.stop-reason
+          stop_sequence, 'shape.field content[].thinking (missing in thinking)', shape.field id, shape.field stop_sequence,
+        shape.field usage.cache_creation_input_tokens, shape.field usage.cache_read_input_tokens, 'text.empty content[]',
+        text.markup text (beside a call)]

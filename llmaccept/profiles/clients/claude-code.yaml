@@ -6,7 +6,8 @@ apis:
   messages:
     modes: [streamed]
     opening_tokens: 12000
-    query: beta=true
+    opening_tools: 12
+    query: {beta: 'true'}
     headers: {accept: application/json, user-agent: 'claude-cli/2.1.358 (external, sdk-cli)', x-claude-code-session-id: 10000000-0000-0000-0000-000000000001,
       x-stainless-arch: x64, x-stainless-lang: js, x-stainless-os: Linux, x-stainless-package-version: 0.128.0, x-stainless-retry-count: '0',
       x-stainless-runtime: node, x-stainless-runtime-version: v26.12.1, x-stainless-timeout: '600', anthropic-beta: 'claude-code-20250219,interleaved-thinking-2025-05-14,context-management-2025-06-27,mid-conversation-tool-changes-2026-07-01,thinking-token-count-2026-05-13,advanced-tool-use-2025-11-20,effort-2025-11-24',
@@ -123,6 +124,7 @@ apis:
           delta.signature, shape.field delta.type, shape.field index, shape.field message, shape.field type, shape.field
           usage, shape.field usage.output_tokens, shape.unknown-event, stream.after-end, stream.cut, stream.payload (no
           blank lines), usage.implausible, usage.zero]
-      spares: [http.broken, messages.block index (in two ways), messages.block index (reused), messages.block index (skipped),
-        messages.event-name event (wrong), shape.detail content_block (tool_use), shape.field index (throughout), shape.unknown-event
-          type, 'text.empty content[]', text.markup text (beside a call)]
+      spares: [http.broken, http.redirect status (keeping the method), messages.block index (in two ways), messages.block
+          index (reused), messages.block index (skipped), messages.event-name event (wrong), shape.detail content_block
+          (tool_use), shape.field index (throughout), shape.unknown-event type, 'text.empty content[]', text.markup text
+          (beside a call)]

@@ -6,6 +6,7 @@ apis:
   responses:
     modes: [streamed]
     opening_tokens: 9000
+    opening_tools: 13
     headers: {x-codex-beta-features: remote_compaction_v2, x-codex-window-id: '10000000-0000-0000-0000-000000000001:0',
       x-codex-turn-metadata: '{"installation_id":"10000000-0000-0000-0000-000000000002","session_id":"10000000-0000-0000-0000-000000000001","thread_id":"10000000-0000-0000-0000-000000000001","agent_name":"/root","turn_id":"10000000-0000-0000-0000-000000000003","window_id":"10000000-0000-0000-0000-000000000001:0","window_number":0,"context_window_id":"10000000-0000-0000-0000-000000000004","request_kind":"turn","history_initialization":"new","root_turn_id":"10000000-0000-0000-0000-000000000003","thread_source":"user","turn_trigger":"exec","sandbox":"seccomp","sandbox_mode":"read-only","auto_review_enabled":false,"node_repl_auto_review_required":false,"node_repl_disabled":false,"turn_started_at_unix_ms":1000000000005,"analytics_enabled":false,"model":"model"}',
       x-client-request-id: 10000000-0000-0000-0000-000000000001, session-id: 10000000-0000-0000-0000-000000000001, thread-id: 10000000-0000-0000-0000-000000000001,
@@ -185,18 +186,19 @@ apis:
         tools.invented, tools.schema]
       degrades: [error.garbled, error.in-stream, error.status-200, responses.event-missing response.failed, usage.implausible,
         usage.missing, usage.zero]
-      spares: [http.broken, responses.deltas item (less summary at the end), responses.status response.status, responses.unclosed
-          (a late event), shape.field item (missing in response.output_item.added), shape.field item (null in response.output_item.added),
-        shape.field item (number in response.output_item.added), shape.field item.arguments (missing in response.output_item.added
-          function_call), shape.field item.arguments (null in response.output_item.added function_call), shape.field item.arguments
-          (number in response.output_item.added function_call), shape.field item.call_id (empty in response.output_item.added
-          function_call), shape.field item.call_id (missing in response.output_item.added function_call), shape.field
-          item.call_id (null in response.output_item.added function_call), shape.field item.call_id (number in response.output_item.added
-          function_call), shape.field item.content (missing in response.output_item.added message), shape.field item.content
-          (null in response.output_item.added message), shape.field item.content (number in response.output_item.added
-          message), shape.field item.name (empty in response.output_item.added function_call), shape.field item.name (missing
-          in response.output_item.added function_call), shape.field item.name (null in response.output_item.added function_call),
-        shape.field item.name (number in response.output_item.added function_call), shape.field item.role (missing in
-          response.output_item.added message), shape.field item.role (null in response.output_item.added message), shape.field
-          item.role (number in response.output_item.added message), shape.field item.type (missing in response.output_item.added),
-        shape.field item.type (null in response.output_item.added), shape.field item.type (number in response.output_item.added)]
+      spares: [http.broken, http.redirect status (keeping the method), responses.deltas item (less summary at the end),
+        responses.status response.status, responses.unclosed (a late event), shape.field item (missing in response.output_item.added),
+        shape.field item (null in response.output_item.added), shape.field item (number in response.output_item.added),
+        shape.field item.arguments (missing in response.output_item.added function_call), shape.field item.arguments (null
+          in response.output_item.added function_call), shape.field item.arguments (number in response.output_item.added
+          function_call), shape.field item.call_id (empty in response.output_item.added function_call), shape.field item.call_id
+          (missing in response.output_item.added function_call), shape.field item.call_id (null in response.output_item.added
+          function_call), shape.field item.call_id (number in response.output_item.added function_call), shape.field item.content
+          (missing in response.output_item.added message), shape.field item.content (null in response.output_item.added
+          message), shape.field item.content (number in response.output_item.added message), shape.field item.name (empty
+          in response.output_item.added function_call), shape.field item.name (missing in response.output_item.added function_call),
+        shape.field item.name (null in response.output_item.added function_call), shape.field item.name (number in response.output_item.added
+          function_call), shape.field item.role (missing in response.output_item.added message), shape.field item.role
+          (null in response.output_item.added message), shape.field item.role (number in response.output_item.added message),
+        shape.field item.type (missing in response.output_item.added), shape.field item.type (null in response.output_item.added),
+        shape.field item.type (number in response.output_item.added)]

@@ -6,6 +6,7 @@ apis:
   gemini:
     modes: [streamed]
     opening_tokens: 10000
+    opening_tools: 8
     headers: {user-agent: GeminiCLI-tui/0.72.0/model (linux; x64; terminal), x-goog-api-client: google-genai-sdk/1.30.0
         gl-node/v26.10.0, accept: '*/*', accept-language: '*', sec-fetch-mode: cors, accept-encoding: 'gzip, deflate'}
     request:
@@ -73,6 +74,6 @@ apis:
         shape.field usageMetadata.promptTokenCount, usage.implausible, usage.missing, usage.sum usageMetadata.totalTokenCount
           (a part is 0), usage.zero]
       spares: [choice.index, error.shape (text), error.status-200, 'finish.missing candidates[].finishReason (after stream.cut)',
-        'shape.field candidates[].content.parts[].thought', 'shape.field candidates[].content.role', 'shape.field candidates[].finishReason',
-        'shape.field candidates[].index', shape.field usageMetadata.thoughtsTokenCount, shape.field usageMetadata.totalTokenCount,
-        stream.cut (after usage)]
+        http.redirect status (keeping the method), 'shape.field candidates[].content.parts[].thought', 'shape.field candidates[].content.role',
+        'shape.field candidates[].finishReason', 'shape.field candidates[].index', shape.field usageMetadata.thoughtsTokenCount,
+        shape.field usageMetadata.totalTokenCount, stream.cut (after usage)]

@@ -52,14 +52,14 @@ apis:
       degrades: [error.garbled, error.shape, shape.field usageMetadata.candidatesTokenCount, shape.field usageMetadata.promptTokenCount,
         usage.implausible, usage.missing, usage.sum usageMetadata.totalTokenCount (a part is 0), usage.zero]
       spares: [choice.index, error.shape (text), error.status-200, gemini.framing (no data), gemini.framing (no space),
-        shape.detail modelVersion, shape.detail responseId, 'shape.field candidates[].finishReason', 'shape.field candidates[].index',
-        shape.field usageMetadata.thoughtsTokenCount, shape.field usageMetadata.totalTokenCount, stream.payload (a stray
-          line), text.markup text (beside a call)]
+        http.redirect status (keeping the method), shape.detail modelVersion, shape.detail responseId, 'shape.field candidates[].finishReason',
+        'shape.field candidates[].index', shape.field usageMetadata.thoughtsTokenCount, shape.field usageMetadata.totalTokenCount,
+        stream.payload (a stray line), text.markup text (beside a call)]
     unstreamed:
       breaks: [gemini.envelope, http.mode, shape.detail, shape.field, text.broken-character, text.empty, text.markup,
         tools.as-text, tools.invented, tools.schema]
       degrades: [error.garbled, error.shape, shape.field usageMetadata.candidatesTokenCount, shape.field usageMetadata.promptTokenCount,
         usage.implausible, usage.missing, usage.sum usageMetadata.totalTokenCount (a part is 0), usage.zero]
-      spares: [choice.index, error.shape (text), shape.detail modelVersion, shape.detail responseId, 'shape.field candidates[].finishReason',
-        'shape.field candidates[].index', shape.field usageMetadata.thoughtsTokenCount, shape.field usageMetadata.totalTokenCount,
-        text.markup text (beside a call)]
+      spares: [choice.index, error.shape (text), http.redirect status (keeping the method), shape.detail modelVersion,
+        shape.detail responseId, 'shape.field candidates[].finishReason', 'shape.field candidates[].index', shape.field
+          usageMetadata.thoughtsTokenCount, shape.field usageMetadata.totalTokenCount, text.markup text (beside a call)]

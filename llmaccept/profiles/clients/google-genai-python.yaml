@@ -52,13 +52,14 @@ apis:
         tools.schema, usage.missing usageMetadata (after http.broken), usage.missing usageMetadata (after stream.cut)]
       degrades: [error.garbled, error.in-stream, shape.field usageMetadata.candidatesTokenCount, shape.field usageMetadata.promptTokenCount,
         usage.implausible, usage.missing, usage.sum usageMetadata.totalTokenCount (a part is 0), usage.zero]
-      spares: [choice.index, error.status-200, 'shape.detail candidates[].content.role', 'shape.field candidates[].index',
-        shape.field usageMetadata.thoughtsTokenCount, shape.field usageMetadata.totalTokenCount, text.markup text (beside
-          a call)]
+      spares: [choice.index, error.status-200, http.redirect status (keeping the method), 'shape.detail candidates[].content.role',
+        'shape.field candidates[].index', shape.field usageMetadata.thoughtsTokenCount, shape.field usageMetadata.totalTokenCount,
+        text.markup text (beside a call)]
     unstreamed:
       breaks: [gemini.envelope, gemini.signature, http.bom, http.mode, shape.detail, shape.field, text.broken-character,
         text.empty, text.markup, tools.as-text, tools.invented, tools.schema]
       degrades: [error.garbled, shape.field usageMetadata.candidatesTokenCount, shape.field usageMetadata.promptTokenCount,
         usage.implausible, usage.missing, usage.sum usageMetadata.totalTokenCount (a part is 0), usage.zero]
-      spares: [choice.index, 'shape.detail candidates[].content.role', 'shape.field candidates[].index', shape.field usageMetadata.thoughtsTokenCount,
-        shape.field usageMetadata.totalTokenCount, text.markup text (beside a call)]
+      spares: [choice.index, http.redirect status (keeping the method), 'shape.detail candidates[].content.role', 'shape.field
+          candidates[].index', shape.field usageMetadata.thoughtsTokenCount, shape.field usageMetadata.totalTokenCount,
+        text.markup text (beside a call)]

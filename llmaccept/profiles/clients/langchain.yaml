@@ -45,13 +45,13 @@ apis:
       degrades: [error.detail, error.garbled, error.in-stream, error.shape, error.status-200, shape.field usage.completion_tokens,
         shape.field usage.prompt_tokens, stream.after-end, stream.unterminated, usage.falls, usage.implausible, usage.missing,
         usage.placement, usage.zero]
-      spares: [choice.index, error.detail error.type, finish.calls-absent finish reason (after text), http.broken, shape.field
-          choices (missing in the usage chunk), shape.field choices (null in the usage chunk), 'shape.field choices[].delta.reasoning_content',
-        'shape.field choices[].delta.role', 'shape.field choices[].delta.tool_calls[].type', 'shape.field choices[].finish_reason',
-        'shape.field choices[].index', 'shape.field choices[].logprobs', shape.field id, shape.field object, shape.field
-          usage.total_tokens, text.markup text (beside a call), 'tools.head tool_calls[].id (after tools.index)', 'tools.head
-          tool_calls[].type', 'tools.head-repeated tool_calls[].id', 'tools.index tool_calls[].index (skipped)', usage.placement
-          choices]
+      spares: [choice.index, error.detail error.type, finish.calls-absent finish reason (after text), http.broken, http.redirect
+          status (keeping the method), shape.field choices (missing in the usage chunk), shape.field choices (null in
+          the usage chunk), 'shape.field choices[].delta.reasoning_content', 'shape.field choices[].delta.role', 'shape.field
+          choices[].delta.tool_calls[].type', 'shape.field choices[].finish_reason', 'shape.field choices[].index', 'shape.field
+          choices[].logprobs', shape.field id, shape.field object, shape.field usage.total_tokens, text.markup text (beside
+          a call), 'tools.head tool_calls[].id (after tools.index)', 'tools.head tool_calls[].type', 'tools.head-repeated
+          tool_calls[].id', 'tools.index tool_calls[].index (skipped)', usage.placement choices]
     unstreamed:
       breaks: [chat.role, choice.count, finish.calls-absent, http.mode, 'shape.detail choices[].message.content', shape.detail
           usage.completion_tokens_details, shape.detail usage.prompt_tokens_details, shape.field, text.broken-character,
@@ -59,9 +59,10 @@ apis:
       degrades: [error.detail, error.garbled, error.shape, shape.field usage.completion_tokens, shape.field usage.prompt_tokens,
         usage.implausible, usage.missing, usage.zero]
       spares: [choice.index, error.detail error.type, error.status-200, finish.calls-absent finish reason (after text),
-        'shape.field choices[].finish_reason', 'shape.field choices[].index', 'shape.field choices[].logprobs', 'shape.field
-          choices[].message.reasoning_content', 'shape.field choices[].message.refusal', 'shape.field choices[].message.tool_calls[].type',
-        shape.field id, shape.field usage.total_tokens, text.markup text (beside a call), 'tools.head tool_calls[].type']
+        http.redirect status (keeping the method), 'shape.field choices[].finish_reason', 'shape.field choices[].index',
+        'shape.field choices[].logprobs', 'shape.field choices[].message.reasoning_content', 'shape.field choices[].message.refusal',
+        'shape.field choices[].message.tool_calls[].type', shape.field id, shape.field usage.total_tokens, text.markup
+          text (beside a call), 'tools.head tool_calls[].type']
   responses:
     headers: {accept-encoding: 'gzip, deflate', accept: application/json, user-agent: AsyncOpenAI/Python 3.77.0, x-stainless-lang: python,
       x-stainless-package-version: 3.77.0, x-stainless-os: Linux, x-stainless-arch: x64, x-stainless-runtime: CPython,
@@ -112,18 +113,18 @@ apis:
       degrades: [error.detail, error.garbled, error.in-stream type (text), error.shape, error.status-200, shape.field
           response.usage.input_tokens, shape.field response.usage.output_tokens, stream.after-end, stream.cut (between
           items), stream.unterminated, usage.implausible, usage.missing, usage.zero]
-      spares: [error.detail error.type, error.in-stream, responses.deltas arguments (less arguments at the end), responses.deltas
-          text (less text at the end), responses.item output_index (another item's), responses.item output_index (skipped),
-        shape.field delta (missing in response.reasoning_summary_text.delta), shape.field delta (null in response.reasoning_summary_text.delta),
-        shape.field item.call_id (empty in response.output_item.done function_call), shape.field item.call_id (missing
-          in response.output_item.done function_call), shape.field item.call_id (null in response.output_item.done function_call),
-        shape.field item.call_id (number in response.output_item.done function_call), shape.field item.encrypted_content
-          (number in response.output_item.added reasoning), shape.field item.name (empty in response.output_item.done
-          function_call), shape.field item.name (missing in response.output_item.done function_call), shape.field item.name
-          (null in response.output_item.done function_call), shape.field item.name (number in response.output_item.done
-          function_call), shape.field item.type (missing in response.output_item.done), shape.field item.type (null in
-          response.output_item.done), shape.field item.type (number in response.output_item.done), 'shape.field response.output[].name
-          (empty in response.completed function_call)', text.markup text (beside a call)]
+      spares: [error.detail error.type, error.in-stream, http.redirect status (keeping the method), responses.deltas arguments
+          (less arguments at the end), responses.deltas text (less text at the end), responses.item output_index (another
+          item's), responses.item output_index (skipped), shape.field delta (missing in response.reasoning_summary_text.delta),
+        shape.field delta (null in response.reasoning_summary_text.delta), shape.field item.call_id (empty in response.output_item.done
+          function_call), shape.field item.call_id (missing in response.output_item.done function_call), shape.field item.call_id
+          (null in response.output_item.done function_call), shape.field item.call_id (number in response.output_item.done
+          function_call), shape.field item.encrypted_content (number in response.output_item.added reasoning), shape.field
+          item.name (empty in response.output_item.done function_call), shape.field item.name (missing in response.output_item.done
+          function_call), shape.field item.name (null in response.output_item.done function_call), shape.field item.name
+          (number in response.output_item.done function_call), shape.field item.type (missing in response.output_item.done),
+        shape.field item.type (null in response.output_item.done), shape.field item.type (number in response.output_item.done),
+        'shape.field response.output[].name (empty in response.completed function_call)', text.markup text (beside a call)]
     unstreamed:
       breaks: [http.mode, shape.detail error, 'shape.detail output[].id (number in function_call)', 'shape.detail output[].summary
           (number in reasoning)', 'shape.detail output[].summary[].text (number in reasoning summary_text)', shape.detail
@@ -132,6 +133,7 @@ apis:
         tools.invented, tools.schema]
       degrades: [error.detail, error.garbled, error.shape, shape.field usage.input_tokens, shape.field usage.output_tokens,
         usage.implausible, usage.missing, usage.zero]
-      spares: [error.detail error.type, error.status-200, shape.detail error (missing), shape.field id, 'shape.field output[].content[].logprobs',
-        'shape.field output[].id', 'shape.field output[].role', 'shape.field output[].status', shape.field status, shape.field
-          usage.total_tokens, text.markup text (beside a call)]
+      spares: [error.detail error.type, error.status-200, http.redirect status (keeping the method), shape.detail error
+          (missing), shape.field id, 'shape.field output[].content[].logprobs', 'shape.field output[].id', 'shape.field
+          output[].role', 'shape.field output[].status', shape.field status, shape.field usage.total_tokens, text.markup
+          text (beside a call)]

@@ -45,12 +45,12 @@ apis:
           usage (after http.broken), usage.missing usage (after stream.cut), usage.missing usage (after stream.payload)]
       degrades: [error.detail, error.garbled, error.in-stream, error.shape, shape.field usage.completion_tokens, shape.field
           usage.prompt_tokens, stream.after-end, stream.unterminated, usage.falls, usage.implausible, usage.missing, usage.zero]
-      spares: [error.detail error.type, finish.calls-absent finish reason (after text), http.broken, shape.field choices
-          (missing in the usage chunk), shape.field choices (null in the usage chunk), 'shape.field choices[].delta.role',
-        'shape.field choices[].delta.tool_calls[].type', 'shape.field choices[].finish_reason', shape.field id, shape.field
-          object, shape.field usage.total_tokens, text.markup text (beside a call), tools.arguments arguments (after tools.index),
-        'tools.head tool_calls[].id (after tools.index)', 'tools.head tool_calls[].type', 'tools.index tool_calls[].index
-          (in two ways)', 'tools.index tool_calls[].index (skipped)']
+      spares: [error.detail error.type, finish.calls-absent finish reason (after text), http.broken, http.redirect status
+          (keeping the method), shape.field choices (missing in the usage chunk), shape.field choices (null in the usage
+          chunk), 'shape.field choices[].delta.role', 'shape.field choices[].delta.tool_calls[].type', 'shape.field choices[].finish_reason',
+        shape.field id, shape.field object, shape.field usage.total_tokens, text.markup text (beside a call), tools.arguments
+          arguments (after tools.index), 'tools.head tool_calls[].id (after tools.index)', 'tools.head tool_calls[].type',
+        'tools.index tool_calls[].index (in two ways)', 'tools.index tool_calls[].index (skipped)']
     unstreamed:
       breaks: [choice.count, finish.calls-absent, http.mode, 'shape.detail choices[].message.content', shape.detail usage.completion_tokens_details,
         shape.detail usage.prompt_tokens_details, shape.field, text.broken-character, text.empty, text.markup, tools.arguments,
@@ -58,8 +58,9 @@ apis:
       degrades: [error.detail, error.garbled, error.shape, shape.field usage.completion_tokens, shape.field usage.prompt_tokens,
         usage.implausible, usage.missing, usage.zero]
       spares: [choice.index, error.detail error.type, error.status-200, finish.calls-absent finish reason (after text),
-        'shape.field choices[].finish_reason', 'shape.field choices[].index', 'shape.field choices[].message.role', shape.field
-          id, shape.field usage.total_tokens, text.markup text (beside a call)]
+        http.redirect status (keeping the method), 'shape.field choices[].finish_reason', 'shape.field choices[].index',
+        'shape.field choices[].message.role', shape.field id, shape.field usage.total_tokens, text.markup text (beside
+          a call)]
   responses:
     headers: {accept-encoding: 'gzip, deflate', accept: application/json, user-agent: Agents/Python 0.30.0, x-stainless-lang: python,
       x-stainless-package-version: 3.77.0, x-stainless-os: Linux, x-stainless-arch: x64, x-stainless-runtime: CPython,
@@ -107,11 +108,11 @@ apis:
         tools.strict-schema, tools.unoffered]
       degrades: [error.detail, error.garbled, error.in-stream type (text), error.shape, error.status-200, shape.field
           response.usage.input_tokens, shape.field response.usage.output_tokens, usage.implausible, usage.missing, usage.zero]
-      spares: [error.detail error.type, error.in-stream, responses.status response.status, 'shape.detail response.output[].summary
-          (missing in response.completed reasoning)', 'shape.detail response.output[].summary[].text (missing in response.completed
-          reasoning summary_text)', shape.field item (missing in response.output_item.added), shape.field item (null in
-          response.output_item.added), shape.field item (number in response.output_item.added), shape.field item.content
-          (in two ways), text.markup text (beside a call)]
+      spares: [error.detail error.type, error.in-stream, http.redirect status (keeping the method), responses.status response.status,
+        'shape.detail response.output[].summary (missing in response.completed reasoning)', 'shape.detail response.output[].summary[].text
+          (missing in response.completed reasoning summary_text)', shape.field item (missing in response.output_item.added),
+        shape.field item (null in response.output_item.added), shape.field item (number in response.output_item.added),
+        shape.field item.content (in two ways), text.markup text (beside a call)]
     unstreamed:
       breaks: [http.mode, responses.status, 'shape.detail output[].id (number in function_call)', 'shape.detail output[].summary',
         'shape.detail output[].summary[].text', shape.detail usage.input_tokens_details (number), shape.detail usage.output_tokens_details
@@ -120,7 +121,8 @@ apis:
         tools.unoffered]
       degrades: [error.detail, error.garbled, error.shape, error.status-200, shape.field usage.input_tokens, shape.field
           usage.output_tokens, usage.implausible, usage.missing, usage.zero]
-      spares: [error.detail error.type, responses.status status, 'shape.detail output[].summary (missing in reasoning)',
-        'shape.detail output[].summary[].text (missing in reasoning summary_text)', shape.field id, 'shape.field output[].content[].logprobs',
-        'shape.field output[].content[].type', 'shape.field output[].id', 'shape.field output[].role', 'shape.field output[].status',
-        shape.field status, shape.field usage.total_tokens, text.markup text (beside a call)]
+      spares: [error.detail error.type, http.redirect status (keeping the method), responses.status status, 'shape.detail
+          output[].summary (missing in reasoning)', 'shape.detail output[].summary[].text (missing in reasoning summary_text)',
+        shape.field id, 'shape.field output[].content[].logprobs', 'shape.field output[].content[].type', 'shape.field
+          output[].id', 'shape.field output[].role', 'shape.field output[].status', shape.field status, shape.field usage.total_tokens,
+        text.markup text (beside a call)]

@@ -43,20 +43,20 @@ apis:
         usage.missing usage (after stream.cut), usage.missing usage (after stream.payload)]
       degrades: [error.garbled, error.status-200, shape.field id, shape.field usage, shape.field usage.completion_tokens,
         shape.field usage.prompt_tokens, stream.after-end, usage.falls, usage.implausible, usage.missing, usage.zero]
-      spares: [error.in-stream, finish.calls-absent finish reason (after text), http.broken, 'shape.field choices[].delta.reasoning_content',
-        'shape.field choices[].finish_reason', 'shape.field choices[].logprobs', shape.field id (number in the usage chunk),
-        shape.field id (number), shape.field object, shape.field usage.total_tokens, text.markup text (beside a call),
-        'tools.head tool_calls[].id']
+      spares: [error.in-stream, finish.calls-absent finish reason (after text), http.broken, http.redirect status (keeping
+          the method), 'shape.field choices[].delta.reasoning_content', 'shape.field choices[].finish_reason', 'shape.field
+          choices[].logprobs', shape.field id (number in the usage chunk), shape.field id (number), shape.field object,
+        shape.field usage.total_tokens, text.markup text (beside a call), 'tools.head tool_calls[].id']
     unstreamed:
       breaks: [chat.role, choice.count, finish.calls-absent, http.content-type, http.mode, 'shape.detail choices[].message.content',
         shape.field, text.broken-character, text.empty, text.markup, tools.arguments, tools.as-text, tools.head, tools.invented,
         tools.schema]
       degrades: [error.garbled, error.status-200, shape.field usage, shape.field usage.completion_tokens, shape.field
           usage.prompt_tokens, usage.implausible, usage.missing, usage.zero]
-      spares: [choice.index, finish.calls-absent finish reason (after text), 'shape.field choices[].finish_reason', 'shape.field
-          choices[].index', 'shape.field choices[].logprobs', 'shape.field choices[].message.reasoning_content', 'shape.field
-          choices[].message.refusal', shape.field id, shape.field usage.total_tokens, text.markup text (beside a call),
-        'tools.head tool_calls[].id']
+      spares: [choice.index, finish.calls-absent finish reason (after text), http.redirect status (keeping the method),
+        'shape.field choices[].finish_reason', 'shape.field choices[].index', 'shape.field choices[].logprobs', 'shape.field
+          choices[].message.reasoning_content', 'shape.field choices[].message.refusal', shape.field id, shape.field usage.total_tokens,
+        text.markup text (beside a call), 'tools.head tool_calls[].id']
   responses:
     headers: {accept: application/json, user-agent: OpenAI/JS 7.83.0, x-stainless-retry-count: '0', x-stainless-lang: js,
       x-stainless-package-version: 7.83.0, x-stainless-os: Linux, x-stainless-arch: x64, x-stainless-runtime: node, x-stainless-runtime-version: v26.10.0,
@@ -98,20 +98,21 @@ apis:
       degrades: [error.garbled, error.status-200, shape.field response.usage (number in response.completed), shape.field
           response.usage.input_tokens, shape.field response.usage.output_tokens, stream.cut (between items), usage.implausible,
         usage.missing, usage.zero]
-      spares: [error.in-stream, responses.item output_index (done twice), responses.item output_index (skipped), responses.order
-          type (twice), responses.output response.output (only reasoning), 'responses.output response.output[].call_id',
-        shape.detail item.summary (missing in response.output_item.done reasoning), shape.detail item.summary (null in
-          response.output_item.done reasoning), shape.detail item.summary (number in response.output_item.done reasoning),
-        'shape.detail response.output[].summary (missing in response.completed reasoning)', 'shape.detail response.output[].summary[].text
-          (missing in response.completed reasoning summary_text)', shape.field arguments, shape.field delta, shape.field
-          item.arguments, 'shape.field item.content[].logprobs', 'shape.field item.content[].text', 'shape.field item.content[].type',
-        shape.field item.encrypted_content, shape.field item.name, shape.field item.role, shape.field item.status, shape.field
-          logprobs, shape.field part (missing in response.reasoning_summary_part.done), shape.field part (null in response.reasoning_summary_part.done),
-        shape.field part (number in response.content_part.done), shape.field part (number in response.reasoning_summary_part.done),
-        shape.field part.logprobs, shape.field part.text, shape.field part.type, shape.field response.id (missing in response.created),
-        shape.field response.id (missing in response.in_progress), shape.field response.id (throughout), shape.field response.output,
-        shape.field response.output (throughout), 'shape.field response.output[].content[].logprobs', 'shape.field response.output[].role',
-        'shape.field response.output[].status', shape.field response.status, shape.field response.usage, shape.field response.usage.total_tokens,
+      spares: [error.in-stream, http.redirect status (keeping the method), responses.item output_index (done twice), responses.item
+          output_index (skipped), responses.order type (twice), responses.output response.output (only reasoning), 'responses.output
+          response.output[].call_id', shape.detail item.summary (missing in response.output_item.done reasoning), shape.detail
+          item.summary (null in response.output_item.done reasoning), shape.detail item.summary (number in response.output_item.done
+          reasoning), 'shape.detail response.output[].summary (missing in response.completed reasoning)', 'shape.detail
+          response.output[].summary[].text (missing in response.completed reasoning summary_text)', shape.field arguments,
+        shape.field delta, shape.field item.arguments, 'shape.field item.content[].logprobs', 'shape.field item.content[].text',
+        'shape.field item.content[].type', shape.field item.encrypted_content, shape.field item.name, shape.field item.role,
+        shape.field item.status, shape.field logprobs, shape.field part (missing in response.reasoning_summary_part.done),
+        shape.field part (null in response.reasoning_summary_part.done), shape.field part (number in response.content_part.done),
+        shape.field part (number in response.reasoning_summary_part.done), shape.field part.logprobs, shape.field part.text,
+        shape.field part.type, shape.field response.id (missing in response.created), shape.field response.id (missing
+          in response.in_progress), shape.field response.id (throughout), shape.field response.output, shape.field response.output
+          (throughout), 'shape.field response.output[].content[].logprobs', 'shape.field response.output[].role', 'shape.field
+          response.output[].status', shape.field response.status, shape.field response.usage, shape.field response.usage.total_tokens,
         shape.field text, text.markup text (beside a call)]
     unstreamed:
       breaks: [http.content-type, http.mode, shape.detail object, 'shape.detail output[].id (number in function_call)',
@@ -120,7 +121,7 @@ apis:
         tools.schema]
       degrades: [error.garbled, error.status-200, shape.field usage, shape.field usage.input_tokens, shape.field usage.output_tokens,
         usage.implausible, usage.missing, usage.zero]
-      spares: ['shape.detail output[].summary (missing in reasoning)', 'shape.detail output[].summary[].text (missing
-          in reasoning summary_text)', shape.field id, 'shape.field output[].content[].logprobs', 'shape.field output[].id',
-        'shape.field output[].role', 'shape.field output[].status', shape.field status, shape.field usage.total_tokens,
-        text.markup text (beside a call)]
+      spares: [http.redirect status (keeping the method), 'shape.detail output[].summary (missing in reasoning)', 'shape.detail
+          output[].summary[].text (missing in reasoning summary_text)', shape.field id, 'shape.field output[].content[].logprobs',
+        'shape.field output[].id', 'shape.field output[].role', 'shape.field output[].status', shape.field status, shape.field
+          usage.total_tokens, text.markup text (beside a call)]

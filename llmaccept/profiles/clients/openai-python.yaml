@@ -52,18 +52,19 @@ apis:
           in the usage chunk), shape.field object (null in the usage chunk), shape.field object (number in the usage chunk),
         shape.field usage.completion_tokens, shape.field usage.prompt_tokens, stream.after-end, stream.unterminated, usage.erased,
         usage.falls, usage.implausible, usage.missing, usage.zero]
-      spares: [error.detail error.type, finish.calls-absent finish reason (after text), http.broken, 'shape.field choices[].delta.tool_calls[].type',
-        'shape.field choices[].finish_reason', shape.field id, shape.field usage.total_tokens, text.markup text (beside
-          a call), 'tools.head tool_calls[].type', 'tools.head-repeated tool_calls[].id']
+      spares: [error.detail error.type, finish.calls-absent finish reason (after text), http.broken, http.redirect status
+          (keeping the method), 'shape.field choices[].delta.tool_calls[].type', 'shape.field choices[].finish_reason',
+        shape.field id, shape.field usage.total_tokens, text.markup text (beside a call), 'tools.head tool_calls[].type',
+        'tools.head-repeated tool_calls[].id']
     unstreamed:
       breaks: [chat.role, choice.count, finish.calls-absent, http.mode, 'shape.detail choices[].message.content', shape.field,
         text.broken-character, text.empty, text.markup, tools.arguments, tools.as-text, tools.head, tools.invented, tools.schema]
       degrades: [error.detail, error.garbled, error.shape, error.status-200, shape.field usage.completion_tokens, shape.field
           usage.prompt_tokens, usage.implausible, usage.missing, usage.zero]
-      spares: [choice.index, error.detail error.type, finish.calls-absent finish reason (after text), 'shape.field choices[].finish_reason',
-        'shape.field choices[].index', 'shape.field choices[].logprobs', 'shape.field choices[].message.refusal', 'shape.field
-          choices[].message.tool_calls[].type', shape.field id, shape.field usage.total_tokens, text.markup text (beside
-          a call), 'tools.head tool_calls[].type']
+      spares: [choice.index, error.detail error.type, finish.calls-absent finish reason (after text), http.redirect status
+          (keeping the method), 'shape.field choices[].finish_reason', 'shape.field choices[].index', 'shape.field choices[].logprobs',
+        'shape.field choices[].message.refusal', 'shape.field choices[].message.tool_calls[].type', shape.field id, shape.field
+          usage.total_tokens, text.markup text (beside a call), 'tools.head tool_calls[].type']
   responses:
     headers: {accept-encoding: 'gzip, deflate', accept: application/json, user-agent: AsyncOpenAI/Python 3.77.0, x-stainless-lang: python,
       x-stainless-package-version: 3.77.0, x-stainless-os: Linux, x-stainless-arch: x64, x-stainless-runtime: CPython,
@@ -117,11 +118,11 @@ apis:
         text.empty, text.markup, tools.arguments, tools.as-text, tools.duplicate-id, tools.invented, tools.schema]
       degrades: [error.detail, error.garbled, error.in-stream type (text), error.shape, error.status-200, shape.field
           response.usage.input_tokens, shape.field response.usage.output_tokens, usage.implausible, usage.missing, usage.zero]
-      spares: [error.detail error.type, error.in-stream, responses.item output_index (done twice), responses.item output_index
-          (skipped), responses.item-id item.id (reused), responses.item-id item_id, responses.order type (twice), responses.output
-          response.output (only reasoning), 'responses.output response.output[].call_id', responses.status response.status,
-        shape.detail item.id (in two ways), shape.detail item.id (missing in response.output_item.added function_call),
-        shape.detail item.id (null in response.output_item.added function_call), 'shape.detail response.output[].summary
+      spares: [error.detail error.type, error.in-stream, http.redirect status (keeping the method), responses.item output_index
+          (done twice), responses.item output_index (skipped), responses.item-id item.id (reused), responses.item-id item_id,
+        responses.order type (twice), responses.output response.output (only reasoning), 'responses.output response.output[].call_id',
+        responses.status response.status, shape.detail item.id (in two ways), shape.detail item.id (missing in response.output_item.added
+          function_call), shape.detail item.id (null in response.output_item.added function_call), 'shape.detail response.output[].summary
           (missing in response.completed reasoning)', 'shape.detail response.output[].summary[].text (missing in response.completed
           reasoning summary_text)', shape.field content_index (missing in response.content_part.added), shape.field content_index
           (missing in response.content_part.done), shape.field content_index (text in response.content_part.added), shape.field
@@ -140,7 +141,7 @@ apis:
         text.empty, text.markup, tools.arguments, tools.as-text, tools.invented, tools.schema]
       degrades: [error.detail, error.garbled, error.shape, error.status-200, shape.field usage.input_tokens, shape.field
           usage.output_tokens, usage.implausible, usage.missing, usage.zero]
-      spares: [error.detail error.type, 'shape.detail output[].summary (missing in reasoning)', 'shape.detail output[].summary[].text
-          (missing in reasoning summary_text)', shape.field id, 'shape.field output[].content[].logprobs', 'shape.field
-          output[].id', 'shape.field output[].role', 'shape.field output[].status', shape.field status, shape.field usage.total_tokens,
-        text.markup text (beside a call)]
+      spares: [error.detail error.type, http.redirect status (keeping the method), 'shape.detail output[].summary (missing
+          in reasoning)', 'shape.detail output[].summary[].text (missing in reasoning summary_text)', shape.field id,
+        'shape.field output[].content[].logprobs', 'shape.field output[].id', 'shape.field output[].role', 'shape.field
+          output[].status', shape.field status, shape.field usage.total_tokens, text.markup text (beside a call)]

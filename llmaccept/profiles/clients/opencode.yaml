@@ -6,6 +6,7 @@ apis:
   chat:
     modes: [streamed]
     opening_tokens: 8000
+    opening_tools: 11
     headers: {user-agent: opencode/1.19.5 ai-sdk/provider-utils/4.0.23 runtime/bun/1.4.4, x-opencode-session-id: ses_10000000000000000000000001,
       x-session-affinity: ses_10000000000000000000000001, x-session-id: ses_10000000000000000000000001, accept: '*/*',
       accept-encoding: 'gzip, deflate, br, zstd'}
@@ -78,14 +79,16 @@ apis:
           (after stream.payload)]
       degrades: [error.garbled, error.status-200, shape.field usage.completion_tokens, shape.field usage.prompt_tokens,
         stream.unterminated, usage.falls, usage.implausible, usage.missing, usage.parts, usage.zero]
-      spares: [choice.index, error.in-stream, 'shape.detail choices[].finish_reason', shape.detail created, shape.detail
-          model, shape.detail service_tier, 'shape.field choices[].delta.tool_calls[].type', 'shape.field choices[].index',
-        'shape.field choices[].logprobs', shape.field id, shape.field object, shape.field usage.total_tokens, tools.arguments
-          arguments (after tools.index), 'tools.head tool_calls[].id (after tools.index)', 'tools.head tool_calls[].type',
-        'tools.index tool_calls[].index (missing in a call''s head)', 'tools.index tool_calls[].index (skipped)']
+      spares: [choice.index, error.in-stream, http.redirect status (keeping the method), 'shape.detail choices[].finish_reason',
+        shape.detail created, shape.detail model, shape.detail service_tier, 'shape.field choices[].delta.tool_calls[].type',
+        'shape.field choices[].index', 'shape.field choices[].logprobs', shape.field id, shape.field object, shape.field
+          usage.total_tokens, tools.arguments arguments (after tools.index), 'tools.head tool_calls[].id (after tools.index)',
+        'tools.head tool_calls[].type', 'tools.index tool_calls[].index (missing in a call''s head)', 'tools.index tool_calls[].index
+          (skipped)']
   responses:
     modes: [streamed]
     opening_tokens: 8000
+    opening_tools: 11
     headers: {user-agent: opencode/1.19.5 ai-sdk/provider-utils/4.0.40 runtime/bun/1.4.4, x-opencode-session-id: ses_10000000000000000000000001,
       x-session-affinity: ses_10000000000000000000000001, x-session-id: ses_10000000000000000000000001, accept: '*/*',
       accept-encoding: 'gzip, deflate, br, zstd'}
@@ -170,23 +173,25 @@ apis:
         stream.unterminated, text.broken-character, text.empty, text.markup, tools.arguments, tools.as-text, tools.duplicate-id,
         tools.invented, tools.schema, usage.missing]
       degrades: [error.garbled, error.status-200, usage.implausible, usage.parts, usage.zero]
-      spares: [error.in-stream, responses.deltas text (less text at the end), responses.item output_index (another item's),
-        responses.item output_index (reused), responses.item output_index (skipped), responses.item-id item.id (reused),
-        shape.detail response.usage.input_tokens_details.cache_write_tokens (null in response.completed), shape.field
-          item.arguments (missing in response.output_item.added function_call), shape.field item.arguments (null in response.output_item.added
-          function_call), shape.field item.arguments (number in response.output_item.added function_call), shape.field
-          item.call_id (missing in response.output_item.added function_call), shape.field item.call_id (null in response.output_item.added
-          function_call), shape.field item.call_id (number in response.output_item.added function_call), shape.field item.encrypted_content
-          (number in response.output_item.done reasoning), shape.field item.id (missing in response.output_item.done message),
-        shape.field item.id (missing in response.output_item.done reasoning), shape.field item.id (null in response.output_item.done
-          message), shape.field item.id (null in response.output_item.done reasoning), shape.field item.id (number in
-          response.output_item.done message), shape.field item.id (number in response.output_item.done reasoning), shape.field
-          item.name (empty in response.output_item.added function_call), shape.field item.name (missing in response.output_item.added
-          function_call), shape.field item.name (null in response.output_item.added function_call), shape.field item.name
-          (number in response.output_item.added function_call)]
+      spares: [error.in-stream, http.redirect status (keeping the method), responses.deltas text (less text at the end),
+        responses.item output_index (another item's), responses.item output_index (reused), responses.item output_index
+          (skipped), responses.item-id item.id (reused), shape.detail response.usage.input_tokens_details.cache_write_tokens
+          (null in response.completed), shape.field item.arguments (missing in response.output_item.added function_call),
+        shape.field item.arguments (null in response.output_item.added function_call), shape.field item.arguments (number
+          in response.output_item.added function_call), shape.field item.call_id (missing in response.output_item.added
+          function_call), shape.field item.call_id (null in response.output_item.added function_call), shape.field item.call_id
+          (number in response.output_item.added function_call), shape.field item.encrypted_content (number in response.output_item.done
+          reasoning), shape.field item.id (missing in response.output_item.done message), shape.field item.id (missing
+          in response.output_item.done reasoning), shape.field item.id (null in response.output_item.done message), shape.field
+          item.id (null in response.output_item.done reasoning), shape.field item.id (number in response.output_item.done
+          message), shape.field item.id (number in response.output_item.done reasoning), shape.field item.name (empty
+          in response.output_item.added function_call), shape.field item.name (missing in response.output_item.added function_call),
+        shape.field item.name (null in response.output_item.added function_call), shape.field item.name (number in response.output_item.added
+          function_call)]
   messages:
     modes: [streamed]
     opening_tokens: 8000
+    opening_tools: 11
     headers: {user-agent: opencode/1.19.5 ai-sdk/provider-utils/4.0.46 runtime/bun/1.4.4, x-opencode-session-id: ses_10000000000000000000000001,
       x-session-affinity: ses_10000000000000000000000001, x-session-id: ses_10000000000000000000000001, accept: '*/*',
       accept-encoding: 'gzip, deflate, br, zstd'}
@@ -270,7 +275,7 @@ apis:
         text.broken-character, text.empty, text.markup, text.repeated, tools.arguments, tools.as-text, tools.duplicate-id,
         tools.invented, tools.schema]
       degrades: [error.garbled, error.status-200, usage.implausible, usage.zero]
-      spares: [error.in-stream, messages.block index, messages.block index (in two ways), shape.detail content_block (tool_use),
-        shape.detail content_block.input (missing), shape.field content_block.signature, shape.field message.content,
-        shape.field message.id, shape.field message.role, shape.field message.stop_sequence, shape.field message.usage.output_tokens,
-        'text.empty content[]']
+      spares: [error.in-stream, http.redirect status (keeping the method), messages.block index, messages.block index
+          (in two ways), shape.detail content_block (tool_use), shape.detail content_block.input (missing), shape.field
+          content_block.signature, shape.field message.content, shape.field message.id, shape.field message.role, shape.field
+          message.stop_sequence, shape.field message.usage.output_tokens, 'text.empty content[]']

@@ -46,13 +46,13 @@ apis:
         usage.missing usage (after http.broken), usage.missing usage (after stream.cut), usage.missing usage (after stream.payload)]
       degrades: [error.garbled, error.in-stream, error.status-200, shape.field usage.completion_tokens, shape.field usage.prompt_tokens,
         stream.after-end, stream.unterminated, usage.falls, usage.implausible, usage.missing, usage.placement, usage.zero]
-      spares: [choice.index, finish.calls-absent finish reason (after text), http.broken, shape.field choices (missing
-          in the usage chunk), shape.field choices (null in the usage chunk), 'shape.field choices[].delta.reasoning_content',
-        'shape.field choices[].delta.role', 'shape.field choices[].delta.tool_calls[].type', 'shape.field choices[].finish_reason',
-        'shape.field choices[].index', shape.field id, shape.field object, shape.field usage.total_tokens, text.markup
-          text (beside a call), tools.arguments arguments (after tools.index), 'tools.head-repeated tool_calls[].id',
-        'tools.index tool_calls[].index (in two ways)', 'tools.index tool_calls[].index (missing in its arguments)', 'tools.index
-          tool_calls[].index (skipped)', usage.placement choices]
+      spares: [choice.index, finish.calls-absent finish reason (after text), http.broken, http.redirect status (keeping
+          the method), shape.field choices (missing in the usage chunk), shape.field choices (null in the usage chunk),
+        'shape.field choices[].delta.reasoning_content', 'shape.field choices[].delta.role', 'shape.field choices[].delta.tool_calls[].type',
+        'shape.field choices[].finish_reason', 'shape.field choices[].index', shape.field id, shape.field object, shape.field
+          usage.total_tokens, text.markup text (beside a call), tools.arguments arguments (after tools.index), 'tools.head-repeated
+          tool_calls[].id', 'tools.index tool_calls[].index (in two ways)', 'tools.index tool_calls[].index (missing in
+          its arguments)', 'tools.index tool_calls[].index (skipped)', usage.placement choices]
     unstreamed:
       breaks: [chat.role, choice.count, finish.calls-absent, http.mode, 'shape.detail choices[].message.content', shape.detail
           created (fraction), shape.detail model, shape.detail object, shape.detail usage.completion_tokens_details, shape.detail
@@ -60,10 +60,10 @@ apis:
         tools.duplicate-id, tools.head, 'tools.head tool_calls[].type (wrong)', tools.strict-schema, tools.unoffered]
       degrades: [error.garbled, error.status-200, shape.field usage.completion_tokens (text), shape.field usage.prompt_tokens
           (text), usage.implausible, usage.missing, usage.zero]
-      spares: [choice.index, finish.calls-absent finish reason (after text), shape.detail model (empty), 'shape.field
-          choices[].index (text)', 'shape.field choices[].message.reasoning_content', shape.field id (empty), shape.field
-          usage.total_tokens (text), text.markup text (beside a call), 'tools.head tool_calls[].id (empty)', 'tools.head
-          tool_calls[].type']
+      spares: [choice.index, finish.calls-absent finish reason (after text), http.redirect status (keeping the method),
+        shape.detail model (empty), 'shape.field choices[].index (text)', 'shape.field choices[].message.reasoning_content',
+        shape.field id (empty), shape.field usage.total_tokens (text), text.markup text (beside a call), 'tools.head tool_calls[].id
+          (empty)', 'tools.head tool_calls[].type']
   responses:
     headers: {accept-encoding: 'gzip, deflate', accept: application/json, user-agent: pydantic-ai/2.85.0, x-stainless-lang: python,
       x-stainless-package-version: 3.77.0, x-stainless-os: Linux, x-stainless-arch: x64, x-stainless-runtime: CPython,
@@ -114,17 +114,17 @@ apis:
       degrades: [error.garbled, error.in-stream type (text), error.status-200, shape.field response.usage.input_tokens,
         shape.field response.usage.output_tokens, stream.after-end, stream.cut (between items), stream.unterminated, usage.implausible,
         usage.missing, usage.zero]
-      spares: [error.in-stream, responses.deltas arguments (less arguments at the end), responses.deltas text (less text
-          at the end), responses.item-id item.id (reused), shape.detail item.id (empty in response.output_item.done function_call),
-        shape.detail item.id (missing in response.output_item.done function_call), shape.detail item.id (null in response.output_item.done
-          function_call), shape.detail item.id (number in response.output_item.done function_call), shape.field delta
-          (missing in response.reasoning_summary_text.delta), shape.field delta (null in response.reasoning_summary_text.delta),
-        shape.field item.arguments (missing in response.output_item.done function_call), shape.field item.arguments (null
-          in response.output_item.done function_call), shape.field item.arguments (number in response.output_item.done
-          function_call), shape.field item.name (empty in response.output_item.done function_call), shape.field item.name
-          (missing in response.output_item.done function_call), shape.field item.name (null in response.output_item.done
-          function_call), shape.field item.name (number in response.output_item.done function_call), text.markup text
-          (beside a call)]
+      spares: [error.in-stream, http.redirect status (keeping the method), responses.deltas arguments (less arguments
+          at the end), responses.deltas text (less text at the end), responses.item-id item.id (reused), shape.detail
+          item.id (empty in response.output_item.done function_call), shape.detail item.id (missing in response.output_item.done
+          function_call), shape.detail item.id (null in response.output_item.done function_call), shape.detail item.id
+          (number in response.output_item.done function_call), shape.field delta (missing in response.reasoning_summary_text.delta),
+        shape.field delta (null in response.reasoning_summary_text.delta), shape.field item.arguments (missing in response.output_item.done
+          function_call), shape.field item.arguments (null in response.output_item.done function_call), shape.field item.arguments
+          (number in response.output_item.done function_call), shape.field item.name (empty in response.output_item.done
+          function_call), shape.field item.name (missing in response.output_item.done function_call), shape.field item.name
+          (null in response.output_item.done function_call), shape.field item.name (number in response.output_item.done
+          function_call), text.markup text (beside a call)]
     unstreamed:
       breaks: [http.mode, shape.detail error, shape.detail incomplete_details, 'shape.detail output[].content[].annotations',
         'shape.detail output[].summary (number in reasoning)', 'shape.detail output[].summary[].text', shape.field, shape.unknown-event,
@@ -132,10 +132,10 @@ apis:
         tools.unoffered]
       degrades: [error.garbled, shape.field usage.input_tokens, shape.field usage.output_tokens, usage.implausible, usage.missing,
         usage.zero]
-      spares: [error.status-200, shape.detail error (missing), shape.detail incomplete_details (missing), shape.field
-          id, 'shape.field output[].content[].type', 'shape.field output[].encrypted_content', 'shape.field output[].id',
-        'shape.field output[].role', 'shape.field output[].status', shape.field status, shape.field usage.total_tokens,
-        text.markup text (beside a call)]
+      spares: [error.status-200, http.redirect status (keeping the method), shape.detail error (missing), shape.detail
+          incomplete_details (missing), shape.field id, 'shape.field output[].content[].type', 'shape.field output[].encrypted_content',
+        'shape.field output[].id', 'shape.field output[].role', 'shape.field output[].status', shape.field status, shape.field
+          usage.total_tokens, text.markup text (beside a call)]
   messages:
     key_header: authorization
     headers: {accept-encoding: 'gzip, deflate', x-stainless-timeout: NOT_GIVEN, x-stainless-retry-count: '0', x-stainless-read-timeout: '600',
@@ -199,17 +199,18 @@ apis:
       degrades: [error.garbled, error.in-stream, error.status-200, finish.missing stop_reason (no event), shape.field
           usage.cache_creation_input_tokens, shape.field usage.cache_read_input_tokens, shape.field usage.input_tokens,
         shape.field usage.output_tokens, usage.implausible, usage.zero]
-      spares: [finish.calls-absent finish reason (after text), messages.block (the last), messages.block index (a delta
-          after its stop), messages.block index (skipped), messages.block index (stopped twice), messages.event-name event
-          (wrong), shape.field index (throughout), 'text.empty content[]', text.markup text (beside a call)]
+      spares: [finish.calls-absent finish reason (after text), http.redirect status (keeping the method), messages.block
+          (the last), messages.block index (a delta after its stop), messages.block index (skipped), messages.block index
+          (stopped twice), messages.event-name event (wrong), shape.field index (throughout), 'text.empty content[]',
+        text.markup text (beside a call)]
     unstreamed:
       breaks: [finish.calls-absent, http.mode, shape.detail stop_details, shape.detail usage.cache_creation, shape.field,
         text.broken-character, text.empty, text.markup, tools.as-text, tools.duplicate-id, tools.invented, tools.schema]
       degrades: [error.garbled, error.status-200, shape.field usage.cache_creation_input_tokens, shape.field usage.cache_read_input_tokens,
         shape.field usage.input_tokens, shape.field usage.output_tokens, usage.implausible, usage.zero]
-      spares: [finish.calls-absent finish reason (after text), 'shape.field content[].id (empty in tool_use)', shape.field
-          id, shape.field role, shape.field stop_reason, shape.field stop_sequence, 'text.empty content[]', text.markup
-          text (beside a call)]
+      spares: [finish.calls-absent finish reason (after text), http.redirect status (keeping the method), 'shape.field
+          content[].id (empty in tool_use)', shape.field id, shape.field role, shape.field stop_reason, shape.field stop_sequence,
+        'text.empty content[]', text.markup text (beside a call)]
   gemini:
     headers: {accept: '*/*', accept-encoding: 'gzip, deflate', x-server-timeout: '1200', user-agent: google-genai-sdk/3.12.0
         gl-python/3.11.7 pydantic-ai/2.85.0, x-goog-api-client: google-genai-sdk/3.12.0 gl-python/3.11.7}

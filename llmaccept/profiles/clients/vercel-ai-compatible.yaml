@@ -51,9 +51,9 @@ apis:
       degrades: [error.detail, error.garbled, error.shape, error.status-200, shape.field usage.completion_tokens, shape.field
           usage.prompt_tokens, stream.unterminated, usage.falls, usage.implausible, usage.missing, usage.zero]
       spares: [choice.index, error.detail error.type, error.in-stream, finish.calls-absent finish reason (after text),
-        'shape.field choices[].delta.tool_calls[].type', 'shape.field choices[].index', 'shape.field choices[].logprobs',
-        shape.field id, shape.field object, shape.field usage.total_tokens, text.markup text (beside a call), tools.arguments
-          arguments (after tools.index), tools.index]
+        http.redirect status (keeping the method), 'shape.field choices[].delta.tool_calls[].type', 'shape.field choices[].index',
+        'shape.field choices[].logprobs', shape.field id, shape.field object, shape.field usage.total_tokens, text.markup
+          text (beside a call), tools.arguments arguments (after tools.index), tools.index]
     unstreamed:
       breaks: [chat.role role (wrong), choice.count, finish.calls-absent, finish.missing, finish.unknown, http.mode, 'shape.detail
           choices[].message.content', shape.detail created (text), shape.detail model (number), shape.detail usage.completion_tokens_details,
@@ -64,6 +64,7 @@ apis:
         tools.schema]
       degrades: [error.detail, error.garbled, error.shape, error.status-200, shape.field usage.completion_tokens, shape.field
           usage.prompt_tokens, usage.implausible, usage.missing, usage.zero]
-      spares: [choice.index, error.detail error.type, finish.calls-absent finish reason (after text), 'shape.field choices[].index',
-        'shape.field choices[].logprobs', 'shape.field choices[].message.refusal', 'shape.field choices[].message.tool_calls[].type',
-        shape.field id, shape.field usage.total_tokens, text.markup text (beside a call)]
+      spares: [choice.index, error.detail error.type, finish.calls-absent finish reason (after text), http.redirect status
+          (keeping the method), 'shape.field choices[].index', 'shape.field choices[].logprobs', 'shape.field choices[].message.refusal',
+        'shape.field choices[].message.tool_calls[].type', shape.field id, shape.field usage.total_tokens, text.markup
+          text (beside a call)]

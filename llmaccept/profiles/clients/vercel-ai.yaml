@@ -49,10 +49,10 @@ apis:
       degrades: [error.detail, error.garbled, error.shape, shape.field usage.completion_tokens, shape.field usage.prompt_tokens,
         stream.unterminated, usage.falls, usage.implausible, usage.missing, usage.zero]
       spares: [choice.index, error.detail error.type, error.in-stream, finish.calls-absent finish reason (after text),
-        'shape.detail choices[].finish_reason', shape.detail created, shape.detail model, shape.detail service_tier, 'shape.field
-          choices[].delta.reasoning_content', shape.field id, shape.field object, shape.field usage.total_tokens, text.markup
-          text (beside a call), tools.arguments arguments (after tools.index), 'tools.index tool_calls[].index (reused)',
-        'tools.index tool_calls[].index (skipped)']
+        http.redirect status (keeping the method), 'shape.detail choices[].finish_reason', shape.detail created, shape.detail
+          model, shape.detail service_tier, 'shape.field choices[].delta.reasoning_content', shape.field id, shape.field
+          object, shape.field usage.total_tokens, text.markup text (beside a call), tools.arguments arguments (after tools.index),
+        'tools.index tool_calls[].index (reused)', 'tools.index tool_calls[].index (skipped)']
     unstreamed:
       breaks: [chat.role role (wrong), choice.count, finish.calls-absent, finish.missing, finish.unknown, http.mode, 'shape.detail
           choices[].message.content', shape.detail created (text), shape.detail model (number), shape.detail usage.completion_tokens_details,
@@ -62,8 +62,9 @@ apis:
         text.empty, text.markup, tools.arguments, tools.as-text, tools.head, tools.invented, tools.schema]
       degrades: [error.detail, error.garbled, error.shape, error.status-200, shape.field usage.completion_tokens, shape.field
           usage.prompt_tokens, usage.implausible, usage.missing, usage.zero]
-      spares: [choice.index, error.detail error.type, finish.calls-absent finish reason (after text), 'shape.field choices[].message.reasoning_content',
-        shape.field id, shape.field usage.total_tokens, text.markup text (beside a call), 'tools.head tool_calls[].id']
+      spares: [choice.index, error.detail error.type, finish.calls-absent finish reason (after text), http.redirect status
+          (keeping the method), 'shape.field choices[].message.reasoning_content', shape.field id, shape.field usage.total_tokens,
+        text.markup text (beside a call), 'tools.head tool_calls[].id']
   responses:
     headers: {user-agent: ai-sdk-openai/4.0.145 ai-sdk-provider-utils/5.0.99 node.js/26, accept: '*/*', accept-language: '*',
       sec-fetch-mode: cors, accept-encoding: 'gzip, deflate'}
@@ -123,24 +124,24 @@ apis:
         shape.field type, stream.dataless data, stream.unterminated, text.broken-character, text.empty, text.markup, tools.arguments,
         tools.as-text, tools.invented, tools.schema]
       degrades: [error.detail, error.garbled, error.shape, usage.implausible, usage.missing, usage.zero]
-      spares: [error.detail error.type, error.in-stream, responses.deltas arguments (more arguments at the end), responses.deltas
-          text (less text at the end), shape.detail item.id (empty in response.output_item.added function_call), shape.detail
-          item.id (empty in response.output_item.done function_call), shape.detail response.created_at (missing in response.completed),
-        shape.detail response.created_at (null in response.completed), shape.detail response.created_at (number in response.completed),
-        shape.detail response.created_at (number in response.created), shape.detail response.created_at (number in response.in_progress),
-        shape.detail response.created_at (text in response.completed), shape.detail response.model (empty in response.completed),
-        shape.detail response.model (empty in response.created), shape.detail response.model (empty in response.in_progress),
-        shape.detail response.model (missing in response.completed), shape.detail response.model (null in response.completed),
-        shape.detail response.model (number in response.completed), shape.detail response.service_tier (text in response.completed),
-        shape.detail response.service_tier (text in response.created), shape.detail response.service_tier (text in response.in_progress),
-        shape.detail response.usage.input_tokens_details.cache_write_tokens (null in response.completed), shape.detail
-          summary_index (missing in response.reasoning_summary_text.done), shape.field item.call_id (empty in response.output_item.added
-          function_call), shape.field item.id (empty in response.output_item.added message), shape.field item.id (empty
-          in response.output_item.added reasoning), shape.field item.id (empty in response.output_item.done message),
-        shape.field item.id (empty in response.output_item.done reasoning), shape.field item.name (empty in response.output_item.added
-          function_call), shape.field output_index (missing in response.content_part.added), shape.field output_index
-          (missing in response.content_part.done), shape.field output_index (missing in response.output_text.delta), shape.field
-          output_index (missing in response.output_text.done), shape.field output_index (missing in response.reasoning_summary_part.added),
+      spares: [error.detail error.type, error.in-stream, http.redirect status (keeping the method), responses.deltas arguments
+          (more arguments at the end), responses.deltas text (less text at the end), shape.detail item.id (empty in response.output_item.added
+          function_call), shape.detail item.id (empty in response.output_item.done function_call), shape.detail response.created_at
+          (missing in response.completed), shape.detail response.created_at (null in response.completed), shape.detail
+          response.created_at (number in response.completed), shape.detail response.created_at (number in response.created),
+        shape.detail response.created_at (number in response.in_progress), shape.detail response.created_at (text in response.completed),
+        shape.detail response.model (empty in response.completed), shape.detail response.model (empty in response.created),
+        shape.detail response.model (empty in response.in_progress), shape.detail response.model (missing in response.completed),
+        shape.detail response.model (null in response.completed), shape.detail response.model (number in response.completed),
+        shape.detail response.service_tier (text in response.completed), shape.detail response.service_tier (text in response.created),
+        shape.detail response.service_tier (text in response.in_progress), shape.detail response.usage.input_tokens_details.cache_write_tokens
+          (null in response.completed), shape.detail summary_index (missing in response.reasoning_summary_text.done),
+        shape.field item.call_id (empty in response.output_item.added function_call), shape.field item.id (empty in response.output_item.added
+          message), shape.field item.id (empty in response.output_item.added reasoning), shape.field item.id (empty in
+          response.output_item.done message), shape.field item.id (empty in response.output_item.done reasoning), shape.field
+          item.name (empty in response.output_item.added function_call), shape.field output_index (missing in response.content_part.added),
+        shape.field output_index (missing in response.content_part.done), shape.field output_index (missing in response.output_text.delta),
+        shape.field output_index (missing in response.output_text.done), shape.field output_index (missing in response.reasoning_summary_part.added),
         shape.field output_index (missing in response.reasoning_summary_part.done), shape.field output_index (missing
           in response.reasoning_summary_text.delta), shape.field output_index (missing in response.reasoning_summary_text.done),
         shape.field output_index (text in response.content_part.added), shape.field output_index (text in response.content_part.done),
@@ -159,12 +160,13 @@ apis:
         shape.detail usage.output_tokens_details.reasoning_tokens (text), shape.field, shape.unknown-event, text.broken-character,
         text.empty, text.markup, tools.arguments, tools.as-text, tools.invented, tools.schema]
       degrades: [error.detail, error.garbled, error.shape, error.status-200, usage.implausible, usage.missing, usage.zero]
-      spares: [error.detail error.type, shape.detail created_at (missing), shape.detail created_at (number), shape.detail
-          error (missing), shape.detail incomplete_details (missing), shape.detail model (empty), shape.detail model (missing),
-        'shape.detail output[].id (empty in function_call)', shape.detail service_tier (text), shape.detail usage.input_tokens_details.cache_write_tokens
-          (null), shape.field id (empty), shape.field id (missing), 'shape.field output[].id (empty in message)', 'shape.field
-          output[].id (empty in reasoning)', 'shape.field output[].status', shape.field status, shape.field usage.total_tokens
-          (missing), text.markup text (beside a call)]
+      spares: [error.detail error.type, http.redirect status (keeping the method), shape.detail created_at (missing),
+        shape.detail created_at (number), shape.detail error (missing), shape.detail incomplete_details (missing), shape.detail
+          model (empty), shape.detail model (missing), 'shape.detail output[].id (empty in function_call)', shape.detail
+          service_tier (text), shape.detail usage.input_tokens_details.cache_write_tokens (null), shape.field id (empty),
+        shape.field id (missing), 'shape.field output[].id (empty in message)', 'shape.field output[].id (empty in reasoning)',
+        'shape.field output[].status', shape.field status, shape.field usage.total_tokens (missing), text.markup text
+          (beside a call)]
   messages:
     headers: {user-agent: ai-sdk-anthropic/4.0.129 ai-sdk-provider-utils/5.0.99 node.js/26, accept: '*/*', accept-language: '*',
       sec-fetch-mode: cors, accept-encoding: 'gzip, deflate'}
@@ -217,19 +219,20 @@ apis:
         stream.dataless, stream.unterminated, text.broken-character, text.empty, 'text.empty content[] (after stream.payload)',
         text.markup, text.repeated, tools.arguments, tools.as-text, tools.invented, tools.schema]
       degrades: [error.detail, error.garbled, error.shape, error.status-200, usage.implausible, usage.zero]
-      spares: [error.in-stream, finish.calls-absent finish reason (after text), messages.block index, messages.delta-type
-          delta.type (in thinking), shape.detail content_block (tool_use), shape.detail content_block.input (missing),
-        shape.field content_block.signature, shape.field message.content, shape.field message.id, shape.field message.role,
-        shape.field message.stop_sequence, shape.field message.usage.output_tokens, 'text.empty content[]', text.markup
-          text (beside a call)]
+      spares: [error.in-stream, finish.calls-absent finish reason (after text), http.redirect status (keeping the method),
+        messages.block index, messages.delta-type delta.type (in thinking), shape.detail content_block (tool_use), shape.detail
+          content_block.input (missing), shape.field content_block.signature, shape.field message.content, shape.field
+          message.id, shape.field message.role, shape.field message.stop_sequence, shape.field message.usage.output_tokens,
+        'text.empty content[]', text.markup text (beside a call)]
     unstreamed:
       breaks: [finish.calls-absent, finish.missing, finish.unfamiliar, finish.unknown, http.mode, messages.signature,
         shape.detail, shape.detail model (number), shape.field, shape.field id (number), shape.unknown-event, text.broken-character,
         text.empty, text.markup, tools.as-text, tools.invented, tools.schema]
       degrades: [error.detail, error.garbled, error.shape, error.status-200, usage.implausible, usage.zero]
-      spares: [finish.calls-absent finish reason (after text), 'shape.detail content[].id', shape.detail model, shape.detail
-          usage.cache_creation, shape.detail usage.cache_creation.ephemeral_1h_input_tokens, shape.detail usage.cache_creation.ephemeral_5m_input_tokens,
-        shape.field id, shape.field role, 'text.empty content[]', text.markup text (beside a call)]
+      spares: [finish.calls-absent finish reason (after text), http.redirect status (keeping the method), 'shape.detail
+          content[].id', shape.detail model, shape.detail usage.cache_creation, shape.detail usage.cache_creation.ephemeral_1h_input_tokens,
+        shape.detail usage.cache_creation.ephemeral_5m_input_tokens, shape.field id, shape.field role, 'text.empty content[]',
+        text.markup text (beside a call)]
   gemini:
     headers: {user-agent: ai-sdk-google/4.0.137 ai-sdk-provider-utils/5.0.91 node.js/26, accept: '*/*', accept-language: '*',
       sec-fetch-mode: cors, accept-encoding: 'gzip, deflate'}
@@ -282,13 +285,14 @@ apis:
           (after stream.cut)]
       degrades: [error.detail, error.garbled, error.shape, usage.implausible, usage.missing, usage.sum usageMetadata.totalTokenCount
           (a part is 0), usage.zero]
-      spares: [choice.index, error.in-stream, 'shape.detail candidates[].content.role', shape.detail modelVersion, 'shape.field
-          candidates[].content.role', 'shape.field candidates[].index', stream.payload (a stray line), text.markup text
-          (beside a call)]
+      spares: [choice.index, error.in-stream, http.redirect status (keeping the method), 'shape.detail candidates[].content.role',
+        shape.detail modelVersion, 'shape.field candidates[].content.role', 'shape.field candidates[].index', stream.payload
+          (a stray line), text.markup text (beside a call)]
     unstreamed:
       breaks: [finish.missing, finish.unfamiliar, finish.unknown, gemini.envelope, http.mode, shape.detail, shape.field,
         text.broken-character, text.empty, text.markup, tools.as-text, tools.invented, tools.schema]
       degrades: [error.detail, error.garbled, error.shape, usage.implausible, usage.missing, usage.sum usageMetadata.totalTokenCount
           (a part is 0), usage.zero]
-      spares: [choice.index, 'shape.detail candidates[].content.role', shape.detail modelVersion, 'shape.field candidates[].content.role',
-        'shape.field candidates[].index', text.markup text (beside a call)]
+      spares: [choice.index, http.redirect status (keeping the method), 'shape.detail candidates[].content.role', shape.detail
+          modelVersion, 'shape.field candidates[].content.role', 'shape.field candidates[].index', text.markup text (beside
+          a call)]

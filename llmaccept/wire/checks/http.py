@@ -32,7 +32,8 @@ def check_transport(exchange: Exchange, findings: Findings) -> None:
         rule, expected = _ENDINGS[exchange.ending]
         findings.add(rule, "", expected, exchange.error or exchange.ending)
     if 300 <= response.status < 400:
-        findings.add(rules.HTTP_REDIRECT, "status", "an answer", f"a {response.status} redirect")
+        way = "keeping the method" * (response.status in (307, 308))
+        findings.add(rules.HTTP_REDIRECT, "status", "an answer", f"a {response.status} redirect", way)
     if (wait := response.header("retry-after")) is not None and retry_after(response) is None:
         findings.add(rules.HTTP_RETRY_AFTER, "Retry-After", "seconds or a date", quote(wait))
     _check_cors(exchange, findings)

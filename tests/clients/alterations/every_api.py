@@ -20,7 +20,7 @@ from tests.clients.alterations.edits import (
     within,
 )
 from tests.clients.alterations.table import wire
-from tests.exchanges import Sample, response_of
+from tests.exchanges import Sample, Unchanged, response_of
 
 FAILURE = "The engine is on fire"
 _NESTED = {"error": {"message": FAILURE, "type": "invalid_request_error", "param": None, "code": None}}
@@ -42,6 +42,12 @@ def _other_mode(sample):
     return Sample(replace(sample.exchange, response=response_of(seen.api, request, prompt, seen.reply)))
 
 
+def _moved(sample):
+    if "moved" in (path := sample.exchange.request.path):
+        raise Unchanged
+    return sample.answered(307, b"").headers(location=f"{path}{'&' if '?' in path else '?'}moved=1")
+
+
 def _refused(body, status=400):
     return lambda sample: sample.answered(status, body)
 
@@ -58,6 +64,7 @@ def _failing(frame):
 wire("a reset", "", both(_first_half, lambda sample: sample.having(ending="reset")))
 wire("a reset after the last event", "", streamed(lambda sample: sample.having(ending="reset")))
 wire("a redirect", "", lambda sample: sample.answered(302, b"").headers(location="/login"))
+wire("a redirect that keeps the method", "", _moved)
 wire("a web page", "", lambda sample: sample.answered(200, b"<html>Sign in</html>").headers(content_type="text/html"))
 wire("half a body", "", unstreamed(_first_half))
 wire("Latin-1", "", sub("à", "\udce0"))
