@@ -78,13 +78,19 @@ def _build(node: yaml.Node, kind: Any) -> Any:
         if origin is list:
             items = node.value if isinstance(node, yaml.SequenceNode) else [node]
             return [_build(item, arguments[0]) for item in items]
+        if origin is dict and _is_struct(arguments[1]) and isinstance(node, yaml.SequenceNode):  # only the names
+            return {_build(name, arguments[0]): arguments[1]() for name in node.value}
         if origin is dict:
             return {_build(key, arguments[0]): _build(value, arguments[1]) for key, value in _pairs(node)}
-        if isinstance(kind, type) and issubclass(kind, msgspec.Struct):
+        if _is_struct(kind):
             return _struct(node, kind)
         return _scalar(node, kind)
     except ValueError as error:
         raise error_at(node, str(error)) from None
+
+
+def _is_struct(kind: Any) -> bool:
+    return isinstance(kind, type) and issubclass(kind, msgspec.Struct)
 
 
 def _pairs(node: yaml.Node) -> list[tuple[yaml.Node, yaml.Node]]:
@@ -98,7 +104,7 @@ def _pairs(node: yaml.Node) -> list[tuple[yaml.Node, yaml.Node]]:
 def _struct(node: yaml.Node, kind: type[msgspec.Struct]) -> msgspec.Struct:
     fields = {field.name: field for field in msgspec.structs.fields(kind)}
     values = {}
-    for key, value in _pairs(node):
+    for key, value in () if node.tag.endswith(":null") else _pairs(node):
         name = plain_name(str(key.value))
         if name not in fields:
             raise error_at(key, f'unknown field "{key.value}".{suggestion(name, fields)}')

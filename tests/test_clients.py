@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.tools import command, feature, http, mock, proxy, refusal, run, write
+from tests.tools import command, everything_written, feature, http, mock, proxy, refusal, run, write
 
 TURNS = ("--tags", "@each-client")
 
@@ -42,7 +42,7 @@ def test_no_client_works_on_a_run_that_did_not_try_it(tmp_path, open_mock):
         done = run(tmp_path, "--url", open_mock, "--api", "messages", *selection)
         assert done.returncode == 0 and set(verdicts(done).values()) == {"unjudged"}
     done = run(tmp_path, "--url", open_mock, "--client", "codex", "--tags", "@smoke")
-    assert done.returncode == 1 and "Codex 0.177 is unjudged. The run left out its tool turn." in done.output
+    assert done.returncode == 1 and "Codex 0.177 is unjudged. The run left out its tool turn" in done.output
     assert run(tmp_path, *target(tmp_path, open_mock, "clients: [codex]"), "--tags", "@smoke").returncode == 0
 
 
@@ -77,7 +77,7 @@ def test_a_client_that_worked_blocks_until_its_cause_is_known(tmp_path, open_moc
         switch[0] = True
         for _ in range(2):
             done = run(tmp_path, *arguments)
-            assert done.returncode == 1 and "Newly broken: Codex 0.177" in done.output
+            assert done.returncode == 1 and "Broken clients: Codex 0.177" in done.output
         command("known", *arguments[:2], cwd=tmp_path)
         done = run(tmp_path, *arguments)
     assert done.returncode == 0 and broken(done) == {"codex"} and done.summary["full"], done.output
@@ -174,3 +174,38 @@ def test_an_unknown_client_stops_the_run_before_any_request(tmp_path):
     assert done.returncode == 2 and 'Did you mean "codex"' in done.output
     done = command("run", feature(tmp_path, 'Given I am "Bot"\nWhen I ask "Hi"'), "--dry-run", cwd=tmp_path)
     assert done.returncode == 2 and 'own.feature:4: There is no client "Bot"' in done.output
+
+
+def test_a_tool_turn_that_never_ends_in_an_answer_proves_nothing(tmp_path, open_mock):
+    with proxy(
+        open_mock, lambda _head, body: body.update({"tool_choice": "required"} if body.get("tools") else {})
+    ) as url:
+        done = run(tmp_path, "--url", url, "--client", "codex", *TURNS)
+    assert done.returncode == 1 and "never answered" in reason(done, "codex")
+
+
+def test_a_cap_on_tools_or_a_503_for_one_client_breaks_it(tmp_path, open_mock):
+    def picky(head, body):
+        return refusal(503) if "opencode/" in head else len(body.get("tools", ())) > 11 and refusal()
+
+    with proxy(open_mock, picky) as url:
+        done = run(tmp_path, "--url", url, "--api", "messages", *TURNS)
+    assert broken(done) == {"claude-code", "opencode"} and "its opening request" in reason(done, "claude-code")
+
+
+def test_a_known_refusal_excuses_no_other_and_a_clients_cause_can_be_rerun(tmp_path, open_mock):
+    with proxy(open_mock, refusing("codex_exec")) as url:
+        arguments = (*target(tmp_path, url, "clients: [codex]\n"), *TURNS)
+        assert run(tmp_path, *arguments).returncode == run(tmp_path, *arguments[:2], "--rerun-failed").returncode == 1
+        command("known", *arguments[:2], cwd=tmp_path)
+        assert run(tmp_path, *arguments).returncode == 0
+    with proxy(open_mock, refusing("function_call_output")) as url:
+        assert run(tmp_path, *arguments, "--url", url).returncode == 1
+
+
+def test_an_own_clients_header_may_hold_a_variable_and_stays_hidden(tmp_path, open_mock):
+    write(tmp_path / "bot.yaml", "apis:\n  responses: {headers: {x-team: '${TEAM}'}}\n  chat:")
+    heads, secret = [], "Tn77Qq91Zx02Lm55"
+    with proxy(open_mock, lambda head, _body: heads.append(head)) as url:
+        run(tmp_path, *target(tmp_path, url, "profiles: [bot.yaml]"), "--client", "bot", *TURNS, env={"TEAM": secret})
+    assert secret in heads[-1] and secret not in everything_written(tmp_path / "reports")

@@ -119,7 +119,7 @@ def test_an_own_profile_adds_to_the_client_that_it_is_like(tmp_path):
 
 
 def test_what_harms_any_client_harms_one_that_is_like_none(tmp_path):
-    (bot,) = own(tmp_path, "apis: {chat: {}}")
+    (bot,) = own(tmp_path, "apis: [chat]")
     repeated, endless = analyze(sample().twice('"role"').exchange), analyze(sample().drop("DONE").exchange)
     assert [bot.harm(each, each.findings[0]) for each in (repeated, endless)] == ["breaks", "spares"]
 

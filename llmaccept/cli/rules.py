@@ -24,6 +24,7 @@ the others.
 In brackets are the [clients](clients.md) that the rule was seen to break or degrade, on some API and in some field.
 
 This page is the output of `llmaccept rules --markdown`."""
+_WORST_CASE = "In brackets: whom its worst form harms, on some API and in some field. `check` says it for one finding."
 
 
 def main(as_json: bool, markdown: bool) -> int:
@@ -43,6 +44,7 @@ def main(as_json: bool, markdown: bool) -> int:
     else:
         for _, rules in groupby(RULES.values(), lambda rule: rule.id.partition(".")[0]):
             print("".join(f"{rule.id:27}{rule.level:7}{rule.promise}{_note(rule)}\n" for rule in rules))
+        print(_WORST_CASE)
     return 0
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from llmaccept.profiles.profile import Entries, Harm, Manner, consequences_of, entries_for, joint_entry, worst
+from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.api import Api
 from llmaccept.wire.findings import Finding, Findings
@@ -24,7 +25,7 @@ class Client:
     api: Api
     manner: Manner
     bases: list["Client"] = field(default_factory=list)  # they decide on the findings that it has no entry for
-    added_traits: list[str] = field(default_factory=list)  # a user's, which its tool turn may not have
+    added: Manner = field(default_factory=Manner)  # the part of its manner that a user wrote
 
     def has_mode(self, stream: bool) -> bool:
         return not self.manner.modes or ("streamed" if stream else "unstreamed") in self.manner.modes
@@ -48,6 +49,10 @@ class Client:
         """In any mode, field and variant."""
         tables = [table for stream, table in self._tables if self.has_mode(stream)]
         named = {harm for table in tables for entry, harm in table.items() if entry.partition(" ")[0] == rule.id}
+        if rule is rules.HTTP_BROKEN:  # it harms by the cut that follows
+            named.add(
+                self.harm_by_entries(entries_for(Finding(rules.STREAM_CUT.id, "", 0, "", ""), f"after {rule.id}"), True)
+            )
         return named or {_unmeasured(rule)}
 
     def joint_harm(self, finding: Finding, stream: bool) -> Harm | None:

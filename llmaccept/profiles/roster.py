@@ -97,7 +97,7 @@ def _own_client(id: str, profile: Profile, api: str, own: Manner, bases: dict[st
         raise CannotRun(f"The {api} API does not have {foreign}.")
     if not (peers := [client for client in built_in() if client.api.name == api]):
         raise CannotRun(f"A tool turn cannot be judged on the {api} API.")
-    client = Client(id, profile.name or id, profile.version, bool(profile.agent), APIS[api], own, peers, own.traits)
+    client = Client(id, profile.name or id, profile.version, bool(profile.agent), APIS[api], own, peers, own)
     if base := bases.get(api):
         inherited, given = (msgspec.to_builtins(manner) for manner in (base.manner, own))
         for harms in ("breaks", "degrades", "spares", "streamed", "unstreamed"):

@@ -62,7 +62,8 @@ def publish(run: Run, folder: Folder) -> Verdict:
         write_run_files(folder, verdict)
         files = summaries(folder, verdict) | {folder.results: msgspec.json.encode(run)}
         if run.results:
-            files[folder.failures] = msgspec.json.encode([each.key for each in run.results if each.blocks(run.strict)])
+            failures = (*verdict.blockers.results, *verdict.blockers.breaking)
+            files[folder.failures] = msgspec.json.encode([each.key for each in failures])
         if history and run.meant_full and run.target:
             files[path] = msgspec.json.encode(with_night(history, run, verdict.accepted))
         return verdict, files

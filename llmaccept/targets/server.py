@@ -80,10 +80,14 @@ class Server:
         for overrides in (self.target, *self.target.per_api.values()):
             for secret in credentials_in_body(overrides.body):
                 self.mask.add_secret(secret)
-            for name, value in overrides.headers.items():
-                check_header(name, expanded(value))
-                if not _PUBLIC_HEADERS.fullmatch(name.lower()):
-                    self.hide(name, value)
+            self.hide_headers(overrides.headers)
+
+    def hide_headers(self, headers: dict[str, str]) -> None:
+        """For those that a user wrote."""
+        for name, value in headers.items():
+            check_header(name, expanded(value))
+            if not _PUBLIC_HEADERS.fullmatch(name.lower()):
+                self.hide(name, value)
 
     def hide(self, name: str, value: str) -> None:
         """Treat the value of a header or query parameter as a secret. It may hold ${VARIABLE}s."""

@@ -16,7 +16,7 @@ _ABSENT = ("not offered", "refused")
 _LEFT_OUT = "The run left out"
 _SENTENCES = {  # the rule that names a cause best is first
     rules.TRAIT_REFUSED.id: "The server refuses a request with {field}.",
-    rules.CLIENT_REFUSED.id: "The server refuses its tool turn: {got}.",
+    rules.CLIENT_REFUSED.id: "The server refuses its {request}: {got}.",
     rules.CLIENT_TOO_LARGE.id: "The context is too small: {message}.",
     rules.TRAIT_DROPPED.id: "The server drops {field} on the way to the model.",
     rules.CLIENT_DROPPED.id: "Part of its request does not reach the model: {message}.",
@@ -86,7 +86,7 @@ def _doubts(
     """Why "works" would lack evidence."""
     for stream in client.streams:
         if not (tried := [result for result in turns if result.stream == stream]):
-            yield f"{_LEFT_OUT} its tool turn"
+            yield f"{_LEFT_OUT} its tool turn, which is in the catalogue under @each-client"
         elif not any(result.judged and not result.doubted for result in tried):
             yield f"its tool turn proved nothing: {tried[0].doubted or tried[0].reason}"
     if set(client.traits) - {name for result in results if result.outcome != "error" for name in result.traits}:
@@ -106,8 +106,10 @@ def _best_first(causes: list[Shown]) -> list[Shown]:
 
 
 def _sentence(finding: ScenarioFinding) -> str:
-    message = finding.message.rstrip(".")
+    own_field = finding.rule.startswith("client.")  # it holds the client's id, and then what was refused
+    message = finding.message.rstrip(".").removeprefix(f"{finding.field}: " * own_field)
     facts = {"rule": finding.rule, "field": finding.field, "message": message, "got": message.partition(", got ")[2]}
+    facts["request"] = "opening request" if " opening " in finding.field else "tool turn"
     return _SENTENCES.get(finding.rule, _OTHER_SENTENCE).format(**facts) + (" That is known." if finding.known else "")
 
 

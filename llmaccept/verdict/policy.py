@@ -34,6 +34,7 @@ class Blockers(NamedTuple):
 
     results: list[Result]
     run_reasons: list[str]  # those that no single result gives
+    breaking: list[Result]  # those that block only through a client that they break
 
 
 def blockers(run: Run, nights: list[Night], trends: list[Trend], clients: list[ClientVerdict]) -> Blockers:
@@ -53,7 +54,9 @@ def blockers(run: Run, nights: list[Night], trends: list[Trend], clients: list[C
         run_reasons += [f"The known failure {entry.title} no longer shows: remove this entry." for entry in stale]
     if run.block_on_slowdown:
         run_reasons += [trend.describe() for trend in trends if trend.slower is not False][:1]
-    return Blockers([result for result in run.results if result.blocks(run.strict)], run_reasons)
+    causes = (result for each in blocking_clients(run, nights, clients) for result, _ in each.new_causes)
+    breaking = {result.key: result for result in causes if not result.blocks(run.strict)}
+    return Blockers([result for result in run.results if result.blocks(run.strict)], run_reasons, [*breaking.values()])
 
 
 def _unfinished(run: Run) -> Iterator[str]:
@@ -84,8 +87,8 @@ def _client_reasons(run: Run, nights: list[Night], clients: list[ClientVerdict])
     # Where a scenario blocks anyway, its failure is the cause.
     lost = [e for e in blocking if not e.client.named and not any(r.blocks(run.strict) for r, _ in e.new_causes)]
     if lost:
-        names = listed(names_of(lost, clients), "and")
-        yield f'Newly broken: {names}. To accept that, run "llmaccept known".'
+        names, why = listed(names_of(lost, clients), "and"), "--strict forbids" if run.strict else "used to work"
+        yield f'Broken clients: {names}, which {why}. To accept that, run "llmaccept known".'
     if run.missing_shards or run.cut_short or run.error or ((run.selection or run.suite) and not run.by_client):
         return  # the target's clients are for its full runs to judge
     in_run = {each.client.id for each in clients if each.has_api}

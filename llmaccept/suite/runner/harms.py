@@ -6,6 +6,7 @@ from llmaccept.profiles.client import Client, harmed
 from llmaccept.profiles.profile import Harm, worst
 from llmaccept.suite.runner.matrix import APPS, Case
 from llmaccept.suite.scenario.conversation import Conversation
+from llmaccept.suite.scenario.experiments.tool_turn import may_be_chance
 from llmaccept.verdict.results import ScenarioFinding
 from llmaccept.wire import rules
 from llmaccept.wire.rules import RULES
@@ -39,7 +40,7 @@ def _harms(client: Client, finding: ScenarioFinding, talk: Conversation) -> Iter
         yield "breaks"
     if log.tool_turn and any((each.rule, each.field) == place for _, each in log.warnings):
         yield "degrades"
-    if rule is None or rule.may_blame_model:
+    if rule is None or rule.may_blame_model or (log.tool_turn and may_be_chance(rule.id)):
         return
     for analysis in (each for each in log.analyses if each not in log.set_aside):
         for each in (each for each in analysis.findings if (each.rule, each.field) == place):

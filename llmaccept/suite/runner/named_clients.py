@@ -54,4 +54,4 @@ def client_entries(roster: Roster) -> list[ClientEntry]:
 def _is_apart(client: Client, name: str) -> bool:
     """A tool turn always has a token limit."""
     form = traits()[name].form_on(client.api)
-    return name in client.added_traits or bool(form and form.limit == "none")
+    return name in client.added.traits or bool(form and form.limit == "none")

@@ -55,7 +55,9 @@ class Plan:
             if not cases and not any(client.api.name in apis for client in self.roster.wanted) and may_be_empty:
                 return []
         if not cases:
-            raise CannotRun(f"No scenario matches the selection on {', '.join(apis)}.")
+            used = ", ".join(dict.fromkeys(client.api.name for client in self.roster.wanted if self.roster.named))
+            advice = f" The clients that are named use {used}." if used else ""
+            raise CannotRun(f"No scenario matches the selection on {', '.join(apis)}.{advice}")
         cases.sort(key=lambda case: case.alone)
         return cases
 

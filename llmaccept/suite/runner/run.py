@@ -53,6 +53,8 @@ class SuiteRun:
         tokens = self.options.token_ceiling or target.token_ceiling
         connection = connected(target, self.options.fault, ceiling=Ceiling(tokens) if tokens else None)
         server = self.server = self.resources.enter_context(connection)
+        for client in plan.roster.clients:
+            server.hide_headers(client.added.headers)
         record.model, record.apis = server.mask.text(server.model), server.apis
         record.clients, record.context_size = client_entries(plan.roster), server.context_size
         record.by_client, record.has_ceiling = bool(self.options.clients), bool(tokens)

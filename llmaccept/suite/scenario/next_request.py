@@ -12,6 +12,7 @@ from llmaccept.profiles.dress import addressed_by, dressed
 from llmaccept.suite.scenario.log import ScenarioLog
 from llmaccept.suite.scenario.outcomes import Missing, NotApplicable
 from llmaccept.suite.scenario.placeholders import fill_turn
+from llmaccept.targets.file import expanded
 from llmaccept.targets.probes import find_gap
 from llmaccept.targets.server import KEY_HEADERS, Server, key_in
 from llmaccept.wire.api import Api
@@ -127,6 +128,7 @@ class NextRequest:
         if self.client:
             own_headers = {name.lower() for each in server.overrides_for(api) for name in each.headers}
             request = addressed_by(self.client, request, own_headers)
+            request.headers |= {n: expanded(v) for n, v in self.client.added.headers.items() if n not in own_headers}
         before = dict(request.headers)
         for edit in self.edits:
             request = edit(request)

@@ -14,6 +14,7 @@ known:
   - {rule: choice.count, api: [chat, completions], reason: n is ignored.}
   - {rule: logprobs.missing, api: [completions, responses], reason: The ask for log probabilities is ignored.}
   - {rule: text.echo, reason: echo is ignored.}
+  - {rule: chat.role-repeated, reason: Each chunk names the role.}
   - rule: limit.tokens
     scenario: The token limit holds under its newer name
     reason: max_completion_tokens is ignored.

@@ -17,7 +17,8 @@ from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.suite.scenario.experiments.limits import BUSY_STATUSES, defer_to
 from llmaccept.suite.scenario.experiments.traits import LEAST_GROWTH, leaving_early, lost_tokens
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Unreadable
-from llmaccept.targets.probes import find_gap
+from llmaccept.suite.scenario.values import empty_object
+from llmaccept.targets.probes import find_gap, simplest_prompt
 from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.findings import Finding
@@ -25,10 +26,11 @@ from llmaccept.wire.model.exchange import Request
 from llmaccept.wire.model.parts import Call
 from llmaccept.wire.model.prompt import Turn
 from llmaccept.wire.model.reply import Choice
+from llmaccept.wire.model.tools import Tool
 from llmaccept.wire.rules import RULES
 from llmaccept.wire.shape import json_text, parse_json
 
-_QUESTION, _RESULT = "Call get_weather for Paris.", "Sunny."
+_QUESTION, _RESULT, _OPENING = "Call get_weather for Paris.", "Sunny.", "Say OK."
 _PADDING = f" {filler.words(PADDING_WORDS)}"
 _TRIES = 3  # what a model may be to blame for counts only if it happens each time
 _BRIEF = 16
@@ -40,39 +42,48 @@ def check_tool_turn(talk: Conversation) -> None:
     talk.log.client_steps.add(talk.log.step)
     talk.prompt.tools, talk.prompt.system = [WEATHER], PROSE
     question = [Turn("user", _QUESTION)]
-    called = _get_call(talk, question)
-    for number, call in enumerate(called.calls):
-        call.id = call.id or f"call{number:05}"  # as clients do that can go on without one
-    before = [*question, called.as_turn()]
-
-    def with_result(text: str) -> list[Turn]:
-        return [*before, Turn("tool", [call.result(text) for call in called.calls])]
-
-    answer = _unless_always_spoilt(talk, with_result(_RESULT))
+    said, turns = _get_call(talk, question), question
+    for _ in range(_TRIES):
+        before, calls = [*turns, said.as_turn()], said.calls
+        for number, call in enumerate(calls):
+            call.id = call.id or f"call{len(turns)}{number:04}"  # as clients do that can go on without one
+        turns = [*before, _results(calls, _RESULT)]
+        if not _has_call(answer := _unless_always_spoilt(talk, turns)):
+            break
+        said = answer.reply.first
+    else:
+        talk.doubt(f"the model called a tool again after each of {_TRIES} results, and never answered")
     if talk.prompt.stream or not client.has_mode(True):
-        _check_nothing_is_dropped(talk, answer, with_result(_RESULT), with_result(_RESULT + _PADDING))
+        _check_nothing_is_dropped(talk, answer, turns, [*before, _results(calls, _RESULT + _PADDING)])
+
+
+def _results(calls: list[Call], text: str) -> Turn:
+    return Turn("tool", [call.result(text) for call in calls])
 
 
 def check_opening_fits(talk: Conversation) -> None:
-    """Its size is sent only for a client that the user names. Its token limit is sent for any."""
+    """Its size is sent only for a client that the user names. Its token limit and its number of tools are for any."""
     client, server = _client(talk), talk.server
     talk.log.client_steps.add(talk.log.step)
-    size, context = client.manner.opening_tokens, server.context_size
+    size, context, sample = client.manner.opening_tokens, server.context_size, client.sample()
     expected = f"room for an opening request of about {size:,} tokens"
     if context and context < size:
         raise Mismatch(expected, f"a context of {context:,}", rules.CLIENT_TOO_LARGE, client.id)
+    limit = None if server.ceiling or not talk.prompt.stream else sample.max_tokens
+    if (client.has_mode(True) and not talk.prompt.stream) or not (size or limit or client.manner.opening_tools):
+        return
     full = size > 0 and client.id in talk.clients.named
-    limit = None if server.ceiling or not talk.prompt.stream else client.sample().max_tokens
-    if (talk.prompt.stream or not client.has_mode(True)) and (full or limit):
-        if limit and context and not full and size + limit > context:
-            limit += size  # some servers want room for both, and this shows whether it is one of them
-        talk.next.options = SendOptions(leaving_early()) if limit else DEFAULT_OPTIONS
-        talk.next.limit_includes_reasoning = bool(limit)
-        padding = partial(_padded, f" {filler.words(size)}", 1) if full else None
-        usage = _answered(talk, [Turn("user", "Say OK.")], padding, max_tokens=limit or _BRIEF).reply.usage
-        talk.next.options, talk.next.limit_includes_reasoning = DEFAULT_OPTIONS, False
-        if full and usage and _SMALLEST_CONTEXT <= usage.input < 0.9 * size:
-            raise Mismatch(expected, f"{usage.input:,} counted", rules.CLIENT_TOO_LARGE, client.id)
+    if limit and context and not full and size + limit > context:
+        limit += size  # some servers want room for both, and this shows whether it is one of them
+    count = client.manner.opening_tools - len(sample.offered_tools()) * client.is_agent
+    tools = [Tool(f"do{number}", "Never.", empty_object()) for number in range(count)] or talk.prompt.tools
+    padding = partial(_padded, f" {filler.words(size)}", 1) if full else None
+    talk.next.options = SendOptions(leaving_early()) if limit else DEFAULT_OPTIONS
+    talk.next.limit_includes_reasoning = bool(limit)
+    usage = _answered(talk, [Turn("user", _OPENING)], padding, tools=tools, max_tokens=limit or _BRIEF).reply.usage
+    talk.next.options, talk.next.limit_includes_reasoning = DEFAULT_OPTIONS, False
+    if full and usage and _SMALLEST_CONTEXT <= usage.input < 0.9 * size:
+        raise Mismatch(expected, f"{usage.input:,} counted", rules.CLIENT_TOO_LARGE, client.id)
 
 
 def _client(talk: Conversation) -> Client:
@@ -100,7 +111,14 @@ def _get_call(talk: Conversation, question: list[Turn]) -> Choice:
 
 
 def _has_call(analysis: Analysis) -> bool:
-    return bool(analysis.reply.calls) and analysis.reply.first.finish != "length"
+    """One that our own small token limit cut is none."""
+    cut = analysis.reply.first.finish == "length" or analysis.breaks(rules.FINISH_CUT_CALL)
+    return bool(analysis.reply.calls) and not cut
+
+
+def may_be_chance(rule: str) -> bool:
+    """A tool turn is sampled as its client would have it, so a weak model may now and then write markup too."""
+    return RULES[rule].may_blame_model or rule == rules.TEXT_MARKUP.id
 
 
 def _unless_always_spoilt(talk: Conversation, turns: list[Turn]) -> Analysis:
@@ -108,7 +126,7 @@ def _unless_always_spoilt(talk: Conversation, turns: list[Turn]) -> Analysis:
     client = _client(talk)
 
     def spoiler(analysis: Analysis) -> Finding | None:
-        doubtful = (finding for finding in analysis.findings if RULES[finding.rule].may_blame_model)
+        doubtful = (finding for finding in analysis.findings if may_be_chance(finding.rule))
         harmful = (finding for finding in doubtful if client.harm(analysis, finding) == "breaks")
         return next((each for each in harmful if each.rule != rules.TEXT_EMPTY.id or lost_tokens(analysis)), None)
 
@@ -162,24 +180,32 @@ Edit = Callable[[Request], Request] | None
 def _answered(talk: Conversation, turns: list[Turn], edit: Edit = None, **settings: Any) -> Analysis:
     """Ends the step unless the client could go on. A failure counts only if it comes twice."""
     client, analysis = _client(talk), _send(talk, turns, edit, **settings)
-    if _failed(analysis):
+    if _is_refused(talk, analysis):
         first, analysis = analysis, _send(talk, turns, edit, **settings)
-        if _failed(analysis) and analysis.refusal:
+        if analysis.refusal and (analysis.status == first.status or analysis.status not in BUSY_STATUSES):
             talk.log.set_aside.update((first, analysis))
-            raise Mismatch("an answer", analysis.refusal, rules.CLIENT_REFUSED, client.id)
+            what = "tool result" if turns[-1].results else "opening" if turns[0].text == _OPENING else "question"
+            raise Mismatch("an answer", analysis.refusal, rules.CLIENT_REFUSED, f"{client.id} {what} {analysis.status}")
     if analysis.status in BUSY_STATUSES or analysis.exchange.ending == "exhausted":
         raise Inconclusive(f"the server did not look at the request ({analysis.error})")
-    certain = (finding for finding in analysis.findings if not RULES[finding.rule].may_blame_model)
+    certain = (finding for finding in analysis.findings if not may_be_chance(finding.rule))
     harm = worst(*(client.harm(analysis, finding) for finding in certain))
     if analysis.unreadable and harm == "breaks":
         raise Unreadable(analysis.unreadable.message)
     if analysis.unreadable and harm == "degrades" and analysis.prompt.stream:
         return _answered(talk, turns, edit, **settings | {"stream": False})  # as such a client does
+    if analysis.unreadable and not analysis.reply.choices:
+        raise Inconclusive(f"the client may get further, but this run cannot ({analysis.error})")
     return analysis
 
 
-def _failed(analysis: Analysis) -> bool:
-    return bool(analysis.refusal) and analysis.status not in BUSY_STATUSES
+def _is_refused(talk: Conversation, analysis: Analysis) -> bool:
+    """A 503 is a refusal too if the server is not busy, as it shows by answering a plain request."""
+    if analysis.status != 503:
+        return bool(analysis.refusal) and analysis.status not in BUSY_STATUSES
+    (control,) = talk.send_aside([talk.server.generation(talk.api, simplest_prompt(talk.server))])
+    talk.log.set_aside.add(control)
+    return not control.unanswered
 
 
 def _send(talk: Conversation, turns: list[Turn], edit: Edit = None, **settings: Any) -> Analysis:
