@@ -1,5 +1,6 @@
 """Findings grouped by cause, so that one that fails forty scenarios is one entry."""
 
+from copy import copy
 from dataclasses import dataclass, field
 
 from llmaccept.verdict.results import Result, Run, ScenarioFinding, Weight
@@ -43,7 +44,11 @@ def group_causes(run: Run) -> list[Cause]:
             cause = causes[weight, title]
             cause.hits[result.key] = result
             cause.excuses = list(dict.fromkeys([*cause.excuses, *(run.known[index].reason for index in finding.known)]))
-            cause.examples.setdefault(finding.field.removeprefix("response."), (result, finding))
+            _, example = cause.examples.setdefault(finding.field.removeprefix("response."), (result, copy(finding)))
+            # Each scenario concerns only some clients, and the example speaks for all of them.
+            example.breaks = list(dict.fromkeys([*example.breaks, *finding.breaks]))
+            degraded = dict.fromkeys([*example.degrades, *finding.degrades])
+            example.degrades = [id for id in degraded if id not in example.breaks]
     return sorted(causes.values(), key=lambda cause: (_ORDER.index(cause.weight), -len(cause.hits)))
 
 
