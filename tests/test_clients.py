@@ -33,7 +33,8 @@ def test_every_client_works_on_the_sound_mock(tmp_path):
     done = run(tmp_path, "--tags", "@each-client or @traits", "--strict", "--jobs", 2)
     assert done.returncode == 0, done.output
     assert set(verdicts(done).values()) == {"works"} and len({client for client, _ in verdicts(done)}) == 15
-    for name in ("summary.html", "summary.md", "allure-results/environment.properties"):
+    assert r"Claude\ Code\ 2.1=works" in (tmp_path / "reports/allure-results/environment.properties").read_text()
+    for name in ("summary.html", "summary.md"):
         assert "All clients: works." in (tmp_path / "reports" / name).read_text()
 
 

@@ -1,6 +1,7 @@
 """Allure 3: what a run adds to its scenarios' results."""
 
 import json
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -8,7 +9,7 @@ import msgspec
 
 from llmaccept.report.folder import OWN, Folder
 from llmaccept.report.summary import RUN_AS_A_WHOLE, as_page
-from llmaccept.verdict.clients import STANDINGS
+from llmaccept.verdict.clients import STANDINGS, names_of
 from llmaccept.verdict.verdict import Verdict
 
 RUN_FILES = f"{OWN}run-"  # those that describe a run as a whole, and are made anew when runs are merged
@@ -63,8 +64,15 @@ def _write_environment(folder: Folder, verdict: Verdict) -> None:
     if path.exists() and not path.read_bytes().startswith(_OURS):
         return
     facts = {"Target": run.target, "Model": run.model, "APIs": ", ".join(run.apis), "Scope": verdict.scope}
-    for standing in STANDINGS:
-        facts[f"Clients.{standing}"] = " ".join(line for each, line in verdict.client_lines if each == standing)
-    # Java's escapes are those of JSON.
-    lines = [f"{name}={json.dumps(value)[1:-1]}\n" for name, value in facts.items() if value]
+    tried = sorted(
+        (each for each in verdict.clients if each.was_tried), key=lambda each: STANDINGS.index(each.standing)
+    )
+    for each in tried:
+        facts[names_of([each], verdict.clients)[0]] = f"{each.standing}. {each.reason}".rstrip(". ")
+    lines = [f"{_key(name)}={json.dumps(value)[1:-1]}\n" for name, value in facts.items() if value]
     folder.write(path, _OURS + "".join(lines).encode())
+
+
+def _key(name: str) -> str:
+    """Java's escapes are those of JSON. A key needs them for its separators too."""
+    return re.sub("[=: ]", r"\\\g<0>", json.dumps(name)[1:-1])

@@ -40,6 +40,11 @@ class ClientVerdict:
         return f"{self.client.id} {self.client.api}"
 
     @property
+    def was_tried(self) -> bool:
+        """Or at least asked for. The others are worth no line of their own."""
+        return self.client.named or not self.reason.startswith(_LEFT_OUT)
+
+    @property
     def new_causes(self) -> list[Shown]:
         return [(result, finding) for result, finding in self.causes if not finding.known]
 
@@ -136,7 +141,7 @@ def names_of(some: list[ClientVerdict], every: list[ClientVerdict], versions: bo
 def client_lines(verdicts: list[ClientVerdict]) -> list[tuple[Standing, str]]:
     """Clients that fare alike share a line, and the worst come first."""
     groups: dict[tuple[Standing, str], list[ClientVerdict]] = {}
-    tried = [each for each in verdicts if each.client.named or not each.reason.startswith(_LEFT_OUT)]
+    tried = [each for each in verdicts if each.was_tried]
     for each in sorted(tried, key=lambda each: (STANDINGS.index(each.standing), not each.has_api)):
         groups.setdefault((each.standing, each.reason), []).append(each)
     lines = []

@@ -30,6 +30,7 @@ def _concerned(case: Case, talk: Conversation) -> list[Client]:
     if talk.next.client:
         return [talk.next.client]
     clients = [] if APPS in case.tags else talk.clients.on(case.api)
+    clients = [each for each in clients if case.stream or each.has_mode(False) or not talk.log.traits]
     return [each for each in clients if set(talk.log.traits) <= set(each.manner.traits)]
 
 
