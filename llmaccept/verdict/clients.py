@@ -21,7 +21,7 @@ _SENTENCES = {  # the rule that names a cause best is first
     rules.TRAIT_DROPPED.id: "The server drops {field} on the way to the model.",
     rules.CLIENT_DROPPED.id: "Part of its request does not reach the model: {message}.",
 }
-MAY_GET_BY = "After a 4xx status it asks again without that, and may get by."
+_MAY_GET_BY = "After a 4xx status it asks again without that, and may get by."
 _OTHER_SENTENCE = "A reply breaks the rule {rule}: {message}."
 
 
@@ -68,7 +68,7 @@ def _verdict(run: Run, client: ClientEntry, results: list[Result]) -> ClientVerd
     shown = [(result, finding) for result in results for finding in result.findings]
     if causes := _best_first([each for each in shown if client.id in each[1].breaks]):
         refused = {finding.field for _, finding in causes if finding.rule == rules.TRAIT_REFUSED.id}
-        hope = f" {MAY_GET_BY}" if refused and refused <= set(client.does_without) else ""
+        hope = f" {_MAY_GET_BY}" if refused and refused <= set(client.does_without) else ""
         return ClientVerdict(client, "broken", _sentence(causes[0][1]) + hope, causes)
     turns = [result for result in results if result.tool_turn_of == client.id]
     apart = {name: [result for result in results if name in result.traits] for name in client.traits_apart}

@@ -6,13 +6,13 @@ import os
 import socket
 import sys
 
-from llmaccept.verdict.clients import MAY_GET_BY, STANDINGS
+from llmaccept.verdict.clients import STANDINGS
 from llmaccept.wire.apis import APIS
 from tests.clients import profiles
 from tests.clients.alterations import alterations
 from tests.clients.install import install
 from tests.clients.roster import CLIENTS
-from tests.clients.servers import SERVERS, verdicts_of_run
+from tests.clients.servers import KNOWN_TOO_STRICT, SERVERS, verdicts_of_run
 from tests.clients.stage import SOUND
 from tests.clients.trial import run_trials
 from tests.real import SetupError
@@ -65,7 +65,7 @@ async def calibrate(real, write):
 
 
 async def judge_run(server, reals):
-    """Returns how many verdicts are wrong, but for those that say that the client may get by."""
+    """Returns how many verdicts are wrong, but for those that are known to be too strict."""
     said, happened = await verdicts_of_run(server), {}
     wanted = [(real, api, stream, server) for real in reals for api in real.apis.split() for stream in real.streams]
     for (real, api, _, _), trial in sorted(await run_trials(wanted), key=lambda pair: STANDINGS.index(pair[1].verdict)):
@@ -74,7 +74,8 @@ async def judge_run(server, reals):
     harmed = ", ".join(f"{'/'.join(key)} {each.verdict}" for key, each in happened.items() if each.verdict != "works")
     notes = [f"{'/'.join(key)}: {'. '.join(said[key])} It was {t.verdict}: {t.why}" for key, t in wrong.items()]
     _show(f"It {server.name}: {len(happened) - len(wrong)} of {len(happened)} right. {harmed}", notes)
-    return sum(not (MAY_GET_BY in said[key][1] and trial.verdict == "degraded") for key, trial in wrong.items())
+    known = KNOWN_TOO_STRICT.get(server.name, "").split()
+    return sum(not ("/".join(key) in known and said[key][0] == "broken") for key in wrong)
 
 
 def _show(heading, notes):

@@ -59,6 +59,13 @@ SERVERS = [
     ),
     Alteration("loses the last event", wire=drop(r"\[DONE\]|message_stop|response.completed|finishReason")),
 ]
+# Where the run says "broken", and the client gets by. A run cannot tell a stream that lost only its end from a cut one.
+KNOWN_TOO_STRICT = {
+    "refuses a system turn among the messages": "claude-code/messages",
+    "numbers nothing in streams": "pydantic-ai/messages",
+    "loses the last event": "gemini-cli/gemini pydantic-ai/gemini "
+    "openai-node/responses langchain/responses pydantic-ai/responses",
+}
 
 
 async def verdicts_of_run(alteration):

@@ -13,7 +13,7 @@ from tests.clients.stage import ANSWER, NOTES, Stage
 from tests.real.process import free_port
 
 ASK = "Read note.txt and say what it holds."
-_MOST_SECONDS, _BENCHES = 30, 3
+_MOST_SECONDS, _WAITS_TO_START, _BENCHES = 15, 8, 3
 
 
 class Trial(Struct):
@@ -23,7 +23,7 @@ class Trial(Struct):
 
 
 class Bench:
-    """Runs one trial at a time, each on the same port."""
+    """Runs one trial at a time."""
 
     async def __aenter__(self):
         self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
@@ -42,7 +42,8 @@ class Bench:
         stage = Stage(alteration, client.call)
         if client.driver not in self._drivers:
             self._drivers[client.driver] = client.driver(Path(tempfile.mkdtemp(dir=self._folder.name)))
-        async with listening(stage, "127.0.0.1", self._port) as url:
+        # An agent may be set up for one port. On that, a library could try a connection of the last trial.
+        async with listening(stage, "127.0.0.1", self._port if client.is_agent else 0) as url:
             job = {"client": client.id, "api": api, "stream": stream, "url": url, "model": DEFAULT_MODEL}
             report = await _bounded(self._drivers[client.driver], job | {"ask": ASK, "folder": str(self._work)}, stage)
         return Trial(*_judge(report, stage), stage.exchanges)
@@ -63,7 +64,11 @@ async def run_trials(wanted):
 
 async def _bounded(driver, job, stage):
     done, overrun = tasks = [asyncio.create_task(each) for each in (driver.do(job), stage.overrun.wait())]
-    await asyncio.wait(tasks, timeout=_MOST_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+    for _ in range(_WAITS_TO_START):  # on a busy machine, loading a client takes long
+        has_begun = bool(stage.exchanges)
+        ended, _ = await asyncio.wait(tasks, timeout=_MOST_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+        if ended or has_begun:
+            break
     finished, endless = done.done(), overrun.done()
     for task in tasks:
         task.cancel()
