@@ -70,6 +70,7 @@ def step(
                 raise CannotRun("A step must not end the program.") from None
 
         VOCABULARY.setdefault(pattern, phrase)
+        find_phrase.cache_clear()  # it may have missed a text that this phrase matches
         behave.use_step_matcher("llmaccept")
         try:
             behave.step(pattern)(run)
