@@ -105,7 +105,7 @@ def test_a_missing_api_breaks_only_the_clients_that_have_no_other(tmp_path, open
         ("leaked-markup", "broken", "text.markup"),
         ("own-call-id-refused", "broken", "refuses its tool turn"),
         ("zero-usage", "degraded", "usage.zero"),
-        ("fixed-input-tokens", "degraded", ""),
+        ("fixed-input-tokens", "degraded", "usage.implausible"),
         ("system-prompt-dropped", "degraded", "drops a system prompt"),
         ("cut-stream", "broken", "stream.cut"),
         ("no-event-names", "degraded", "messages.event-name"),

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from llmaccept.client.limits import Limits
 from llmaccept.errors import CannotRun
+from llmaccept.wire.model.exchange import with_query
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
@@ -21,9 +22,7 @@ class Endpoint:
     proxy: str | None = None
 
     def address(self, path: str) -> str:
-        if not self.query:
-            return self.url + path
-        return f"{self.url}{path}{'&' if '?' in path else '?'}{urlencode(self.query)}"
+        return self.url + with_query(path, urlencode(self.query))
 
 
 def check_header(name: str, value: str) -> None:

@@ -13,7 +13,7 @@ from msgspec.structs import asdict, replace
 from llmaccept.profiles.client import Client
 from llmaccept.profiles.requests import filled
 from llmaccept.wire.fields import as_object
-from llmaccept.wire.model.exchange import Json, Request
+from llmaccept.wire.model.exchange import Json, Request, with_query
 from llmaccept.wire.model.parts import Call, Opaque, Part, Reasoning, Text, ToolResult
 from llmaccept.wire.model.prompt import Prompt, Turn
 from llmaccept.wire.model.tools import Tool
@@ -27,6 +27,8 @@ _PLAIN = asdict(Prompt())
 
 def dressed(prompt: Prompt, client: Client) -> Prompt:
     """What the prompt sets goes before the sample's settings. Its token limit always does."""
+    if not client.manner.request:
+        return prompt
     sample, turns = client.sample(any(turn.results for turn in prompt.turns)), list(map(deepcopy, prompt.turns))
     made_by_model = next((at for at, turn in enumerate(sample.turns) if turn.role == "assistant"), len(sample.turns))
     asked = max((at for at, turn in enumerate(sample.turns[:made_by_model]) if turn.role == "user"), default=0)
@@ -43,17 +45,18 @@ def dressed(prompt: Prompt, client: Client) -> Prompt:
     settings |= {"stream": prompt.stream, "max_tokens": prompt.max_tokens}
     if not settings["tools"]:
         settings |= {"tool_choice": prompt.tool_choice, "parallel_calls": prompt.parallel_calls}
-    return replace(sample, **settings) if client.manner.request else prompt
+    return replace(sample, **settings)
 
 
 def addressed_by(client: Client, request: Request, own_headers: set[str]) -> Request:
     """With its headers, query and spelling. The target's own headers stay, as they may be what gets the request in."""
     headers = {name: value for name, value in client.manner.headers.items() if name not in own_headers}
-    query = ("&" if "?" in request.path else "?") + urlencode(client.manner.query) if client.manner.query else ""
     body = request.body
     for usual, own in client.manner.spelling.items() if isinstance(body, dict) else ():
         body = parse_json(json_text(body).replace(f"{json_text(usual)}:", f"{json_text(own)}:"))
-    return Request(request.method, request.path + query, request.headers | headers, body)
+    return Request(
+        request.method, with_query(request.path, urlencode(client.manner.query)), request.headers | headers, body
+    )
 
 
 def _opening(

@@ -9,7 +9,7 @@ from llmaccept.profiles.trait import IMAGE, REPLY_ID, WORDS, Base, Form
 from llmaccept.wire.api import Api
 from llmaccept.wire.capabilities import PLAIN_QUESTION
 from llmaccept.wire.fields import MISSING, as_list, get_field, with_field
-from llmaccept.wire.model.exchange import Json, Request
+from llmaccept.wire.model.exchange import Json, Request, with_query
 from llmaccept.wire.model.parts import Call
 from llmaccept.wire.model.pictures import red_square
 from llmaccept.wire.model.prompt import Turn
@@ -17,6 +17,7 @@ from llmaccept.wire.model.tools import Tool
 from llmaccept.wire.shape import json_text, parse_json
 
 PADDING_WORDS = 40
+PADDING = f" {filler.words(PADDING_WORDS)}"
 _CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
 WEATHER = Tool("get_weather", "Get the weather.", _CITY)
 
@@ -75,8 +76,7 @@ def request_with(form: Form, api: Api, request: Request, place: int | None = Non
     # A target's own header may be what gets the request in.
     own = request.headers
     headers = own | {name: f"{own[name]}, {value}" if name in own else value for name, value in form.headers.items()}
-    query = form.query and ("&" if "?" in request.path else "?") + form.query
-    return Request(request.method, request.path + query, headers, body)
+    return Request(request.method, with_query(request.path, form.query), headers, body)
 
 
 def _inserted(body: Json, path: str, items: list[Any]) -> Any:
@@ -92,5 +92,4 @@ def filled(value: Json, placeholder: str, text: str) -> Any:
 
 def _padded(body: Json, place: int | None) -> Any:
     pieces = json_text(body).split(f" {WORDS}")
-    padding = f" {filler.words(PADDING_WORDS)}"
-    return parse_json("".join(piece + padding * (at == place) for at, piece in enumerate(pieces[:-1])) + pieces[-1])
+    return parse_json("".join(piece + PADDING * (at == place) for at, piece in enumerate(pieces[:-1])) + pieces[-1])

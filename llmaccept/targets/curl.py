@@ -7,14 +7,14 @@ from urllib.parse import quote
 from llmaccept.targets.file import URL_VARIABLE
 from llmaccept.targets.mask import printable
 from llmaccept.targets.server import Server
-from llmaccept.wire.model.exchange import Request
+from llmaccept.wire.model.exchange import Request, with_query
 
 _LONGEST_BODY = 20_000
 
 
 def curl(server: Server, request: Request, masked: Request, exchange_file: str) -> str:
     query = "&".join(f"{quote(name)}={value}" for name, value in server.endpoint.query.items())
-    path = request.path + (query and ("&" if "?" in request.path else "?") + query)
+    path = with_query(request.path, query)
     parts = [f'curl -sSgN -X {shlex.quote(request.method)} "${{{URL_VARIABLE}%/v1}}"{_word(server, path)}']
     for name, value in request.headers.items():
         if value != server.login:  # that comes with the URL

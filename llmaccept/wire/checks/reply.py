@@ -12,7 +12,7 @@ from llmaccept.wire.model.reply import Choice, Reply
 from llmaccept.wire.schema import validation_error
 from llmaccept.wire.shape import ABSENT, parse_json
 
-_SMALLEST_CONTEXT = 1000
+SMALLEST_CONTEXT = 1000  # fewer tokens than this were not cut for lack of room
 
 _JSON_START = re.compile(r'\s*(?:[\[{"\d-]|true|false|null|$)')
 
@@ -107,7 +107,7 @@ def _check_ending(prompt: Prompt, reply: Reply, spent: bool, findings: Findings)
     if choice.finish == "stop" and usage.output == cap and spent and not choice.stop_sequence and not choice.calls:
         findings.add(rules.FINISH_CAP_UNREPORTED, "finish reason", f"a cut at {cap} tokens", "a natural end")
     elif (
-        choice.finish == "length" and cap and usage.output < cap // 2 and usage.input + usage.output < _SMALLEST_CONTEXT
+        choice.finish == "length" and cap and usage.output < cap // 2 and usage.input + usage.output < SMALLEST_CONTEXT
     ):
         findings.add(rules.FINISH_CAP_UNREACHED, "finish reason", f"a cut at {cap} tokens", f"a cut at {usage.output}")
 

@@ -53,6 +53,11 @@ class Request(Struct):
         return _COMPRESSORS[self.compression](body) if body and self.compression else body
 
 
+def with_query(path: str, query: str) -> str:
+    """Beside any that the path has."""
+    return f"{path}{'&' if '?' in path else '?'}{query}" if query else path
+
+
 class Response(Struct):
     """An HTTP response, as far as it came."""
 

@@ -12,15 +12,23 @@ from llmaccept.errors import CannotRun
 from llmaccept.profiles.client import Client
 from llmaccept.profiles.dress import PROSE
 from llmaccept.profiles.profile import worst
-from llmaccept.profiles.requests import PADDING_WORDS, WEATHER
+from llmaccept.profiles.requests import PADDING, PADDING_WORDS, WEATHER
 from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.suite.scenario.experiments.limits import BUSY_STATUSES, defer_to
-from llmaccept.suite.scenario.experiments.traits import LEAST_GROWTH, leaving_early, lost_tokens
+from llmaccept.suite.scenario.experiments.traits import (
+    LEAST_GROWTH,
+    counts_follow_prompt,
+    growth_between,
+    leaving_early,
+    lost_tokens,
+)
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Unreadable
 from llmaccept.suite.scenario.values import empty_object
 from llmaccept.targets.probes import find_gap, simplest_prompt
 from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
+from llmaccept.wire.capabilities import PLAIN_QUESTION
+from llmaccept.wire.checks.reply import SMALLEST_CONTEXT
 from llmaccept.wire.findings import Finding
 from llmaccept.wire.model.exchange import Request
 from llmaccept.wire.model.parts import Call
@@ -30,11 +38,9 @@ from llmaccept.wire.model.tools import Tool
 from llmaccept.wire.rules import RULES
 from llmaccept.wire.shape import json_text, parse_json
 
-_QUESTION, _RESULT, _OPENING = "Call get_weather for Paris.", "Sunny.", "Say OK."
-_PADDING = f" {filler.words(PADDING_WORDS)}"
+_QUESTION, _RESULT = "Call get_weather for Paris.", "Sunny."
 _TRIES = 3  # what a model may be to blame for counts only if it happens each time
 _BRIEF = 16
-_SMALLEST_CONTEXT = 1000  # a lower count is a wrong one, and not that of a prompt that was cut
 
 
 def check_tool_turn(talk: Conversation) -> None:
@@ -54,7 +60,7 @@ def check_tool_turn(talk: Conversation) -> None:
     else:
         talk.doubt(f"the model called a tool again after each of {_TRIES} results, and never answered")
     if talk.prompt.stream or not client.has_mode(True):
-        _check_nothing_is_dropped(talk, answer, turns, [*before, _results(calls, _RESULT + _PADDING)])
+        _check_nothing_is_dropped(talk, answer, turns, [*before, _results(calls, _RESULT + PADDING)])
 
 
 def _results(calls: list[Call], text: str) -> Turn:
@@ -80,9 +86,11 @@ def check_opening_fits(talk: Conversation) -> None:
     padding = partial(_padded, f" {filler.words(size)}", 1) if full else None
     talk.next.options = SendOptions(leaving_early()) if limit else DEFAULT_OPTIONS
     talk.next.limit_includes_reasoning = bool(limit)
-    usage = _answered(talk, [Turn("user", _OPENING)], padding, tools=tools, max_tokens=limit or _BRIEF).reply.usage
+    usage = _answered(
+        talk, [Turn("user", PLAIN_QUESTION)], padding, tools=tools, max_tokens=limit or _BRIEF
+    ).reply.usage
     talk.next.options, talk.next.limit_includes_reasoning = DEFAULT_OPTIONS, False
-    if full and usage and _SMALLEST_CONTEXT <= usage.input < 0.9 * size:
+    if full and usage and SMALLEST_CONTEXT <= usage.input < 0.9 * size:
         raise Mismatch(expected, f"{usage.input:,} counted", rules.CLIENT_TOO_LARGE, client.id)
 
 
@@ -99,7 +107,7 @@ def _get_call(talk: Conversation, question: list[Turn]) -> Choice:
             return free.reply.first
         defer_to(talk, rules.FINISH_CALLS_ABSENT)  # the call was lost, whatever text came with it
     talk.doubt("the model chose to make no call")
-    described = replace(WEATHER, description=WEATHER.description + _PADDING)
+    described = replace(WEATHER, description=WEATHER.description + PADDING)
     if _is_dropped(talk, free, _answered(talk, question, tools=[described], max_tokens=_BRIEF), question):
         raise _dropped(talk, "a tool's description")
     if not find_gap(talk.server, talk.api, "forced_tools"):
@@ -141,33 +149,24 @@ def _check_nothing_is_dropped(talk: Conversation, plain: Analysis, turns: list[T
     longer = _answered(talk, padded, max_tokens=_BRIEF)
     if _is_dropped(talk, plain, longer, turns):
         raise _dropped(talk, "the tool's result")
-    if (each := (_growth(plain, longer) or 0) / len(turns[-1].results)) < LEAST_GROWTH:
+    if (each := (growth_between(plain, longer) or 0) / len(turns[-1].results)) < LEAST_GROWTH:
         return
     places = json_text(plain.exchange.request.body).count(PROSE)
-    growth = _growth(plain, _answered(talk, turns, partial(_padded, _PADDING, -1), max_tokens=_BRIEF))
+    growth = growth_between(plain, _answered(talk, turns, partial(_padded, PADDING, -1), max_tokens=_BRIEF))
     if growth is not None and growth < (places - 0.5) * each:
         talk.warn(_dropped(talk, f"each of its {places} system texts" if places > 1 else "its system prompt", "system"))
 
 
 def _is_dropped(talk: Conversation, plain: Analysis, padded: Analysis, turns: list[Turn]) -> bool:
-    """More words in the question are the control. If those do not count either, the counts say nothing."""
-    if (growth := _growth(plain, padded)) is None or growth >= LEAST_GROWTH:
+    if (growth := growth_between(plain, padded)) is None or growth >= LEAST_GROWTH:
         return False
-    control = _answered(talk, [Turn("user", _QUESTION + _PADDING), *turns[1:]], max_tokens=_BRIEF)
-    if (_growth(plain, control) or 0) >= LEAST_GROWTH:
-        return True
-    talk.warn(Mismatch("a count that grows with the prompt", "the same", rules.USAGE_IMPLAUSIBLE, "input tokens"))
-    return False
+    control = _answered(talk, [Turn("user", _QUESTION + PADDING), *turns[1:]], max_tokens=_BRIEF)
+    return counts_follow_prompt(talk, plain, control)
 
 
 def _dropped(talk: Conversation, place: str, field: str = "") -> Mismatch:
     expected = f"more input tokens for {PADDING_WORDS} more words in {place}"
     return Mismatch(expected, "too few", rules.CLIENT_DROPPED, f"{_client(talk).id} {field}".rstrip())
-
-
-def _growth(before: Analysis, after: Analysis) -> int | None:
-    counts = [each.reply.usage.input if each.reply.usage else 0 for each in (before, after)]
-    return counts[1] - counts[0] if min(counts) > 0 else None
 
 
 def _padded(words: str, count: int, request: Request) -> Request:
@@ -184,7 +183,7 @@ def _answered(talk: Conversation, turns: list[Turn], edit: Edit = None, **settin
         first, analysis = analysis, _send(talk, turns, edit, **settings)
         if analysis.refusal and (analysis.status == first.status or analysis.status not in BUSY_STATUSES):
             talk.log.set_aside.update((first, analysis))
-            what = "tool result" if turns[-1].results else "opening" if turns[0].text == _OPENING else "question"
+            what = "tool result" if turns[-1].results else "opening" if turns[0].text == PLAIN_QUESTION else "question"
             raise Mismatch("an answer", analysis.refusal, rules.CLIENT_REFUSED, f"{client.id} {what} {analysis.status}")
     if analysis.status in BUSY_STATUSES or analysis.exchange.ending == "exhausted":
         raise Inconclusive(f"the server did not look at the request ({analysis.error})")

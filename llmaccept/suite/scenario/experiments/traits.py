@@ -4,14 +4,16 @@ from functools import partial
 from time import monotonic
 
 from llmaccept.client.transport import DEFAULT_OPTIONS, Leave, Listener, SendOptions
-from llmaccept.profiles.requests import PADDING_WORDS, plain_prompt, prompt_with, request_with
+from llmaccept.profiles.requests import PADDING, PADDING_WORDS, plain_prompt, prompt_with, request_with
 from llmaccept.profiles.trait import Form, Trait
 from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.suite.scenario.experiments.limits import BUSY_STATUSES, input_growth, need_context
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, NotApplicable, too_costly
 from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
+from llmaccept.wire.capabilities import PLAIN_QUESTION
 from llmaccept.wire.model.exchange import Response
+from llmaccept.wire.model.prompt import Turn
 
 LEAST_GROWTH = 30
 _ENOUGH_BYTES, _ENOUGH_SECONDS = 12_000, 3.0
@@ -33,14 +35,38 @@ def check_served(talk: Conversation, trait: Trait) -> None:
         return
     unpadded, reply_id = talk.history.latest, talk.reply.id
     if form.continued_by and _is_answered(talk, trait, form, reply_id=reply_id) and (growth := input_growth(talk)) < 1:
-        raise Mismatch("more input tokens for the earlier turns", f"{growth:+}", rules.TRAIT_DROPPED, trait.name)
+        _blame_trait(talk, trait, form, "the earlier turns", growth)
     for place in range(form.places):
         if _is_answered(talk, trait, form, place):
             talk.history.previous = unpadded
             if (growth := input_growth(talk)) < LEAST_GROWTH:
                 where = f"text {place + 1} of {form.places}" if form.places > 1 else "it"
-                expected = f"more input tokens for {PADDING_WORDS} more words in {where}"
-                raise Mismatch(expected, f"{growth:+}", rules.TRAIT_DROPPED, trait.name)
+                _blame_trait(talk, trait, form, f"{PADDING_WORDS} more words in {where}", growth)
+
+
+def _blame_trait(talk: Conversation, trait: Trait, form: Form, added: str, growth: int) -> None:
+    """A plain request with a longer question is the control."""
+    focus, (turns, settings) = talk.focus, plain_prompt("question")
+    settings |= {"stream": True} if form.limit else {}
+    questions = (turns, [Turn("user", PLAIN_QUESTION + PADDING)])
+    plain, padded = talk.send_aside([talk.next.generation(each, **settings) for each in questions])
+    talk.log.lenient.update((plain, padded))
+    if counts_follow_prompt(talk, plain, padded):
+        talk.focus = focus
+        raise Mismatch(f"more input tokens for {added}", f"{growth:+}", rules.TRAIT_DROPPED, trait.name)
+
+
+def counts_follow_prompt(talk: Conversation, plain: Analysis, padded: Analysis) -> bool:
+    """If a longer question does not count either, the counts say nothing of what reaches the model."""
+    if (growth_between(plain, padded) or 0) >= LEAST_GROWTH:
+        return True
+    talk.warn(Mismatch("a count that grows with the prompt", "the same", rules.USAGE_IMPLAUSIBLE, "input tokens"))
+    return False
+
+
+def growth_between(before: Analysis, after: Analysis) -> int | None:
+    counts = [each.reply.usage.input if each.reply.usage else 0 for each in (before, after)]
+    return counts[1] - counts[0] if min(counts) > 0 else None
 
 
 def _form(talk: Conversation, trait: Trait) -> Form:
