@@ -12,7 +12,7 @@ from llmaccept.suite.scenario.definitions import setting
 from llmaccept.userfiles import read_bytes
 from llmaccept.wire.capabilities import CAPABILITIES
 from llmaccept.wire.model.parts import Image
-from llmaccept.wire.model.pictures import red_square
+from llmaccept.wire.model.samples import red_square
 
 CapabilityName = Annotated[str, one_of({name: name for name in CAPABILITIES}, "capability")]
 

@@ -13,6 +13,8 @@ SAME = "A stream gives the same reply"
 EFFECTS = {
     "stall": ("chat", SAME, "failed", "http.timeout"),
     "reset": ("messages", ANSWERED, "failed", "http.broken"),
+    "brief-stall": ("chat", ANSWERED, "failed", "http.broken"),
+    "error-in-stream": ("responses", ANSWERED, "failed", "request.refused"),
     "cut-stream": ("gemini", SAME, "failed", "stream.cut"),
     "buffered-stream": ("responses", "Tokens arrive as they are generated", "failed", None),
     "lumpy-stream": ("chat", "Tokens arrive as they are generated", "failed", None),

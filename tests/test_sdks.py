@@ -10,7 +10,7 @@ import pytest
 from google import genai
 from google.genai import errors, types
 
-from llmaccept.wire.model.pictures import red_square
+from llmaccept.wire.model.samples import red_square
 from tests.tools import KEY
 
 MODEL = "mock-inference"

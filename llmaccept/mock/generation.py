@@ -103,6 +103,7 @@ class Generation:
             request.reply = model.answer(prompt, size, raw=not request.api.templated)
         if request.reply.usage:
             request.reply.usage.cached = self._prefix_cache.cached_tokens(prompt, size)
+        answer.amend(request)
         if prompt.thread is not None:
             self._store(_THREAD + request.reply.id, request)
         elif prompt.store and request.api.storage:

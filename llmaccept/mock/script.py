@@ -11,6 +11,7 @@ from llmaccept.errors import CannotRun
 from llmaccept.mock.faults import find_fault
 from llmaccept.mock.model import new_id
 from llmaccept.mock.request import MockRequest
+from llmaccept.mock.tokens import count_tokens
 from llmaccept.quantities import Seconds
 from llmaccept.userfiles import read_json, read_yaml
 from llmaccept.wire.apis import ApiName
@@ -19,7 +20,7 @@ from llmaccept.wire.model.parts import Call, Part, Reasoning, Text
 from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.reply import Choice
 from llmaccept.wire.model.tools import full_name
-from llmaccept.wire.shape import json_text
+from llmaccept.wire.shape import Count, json_text
 
 HEADER = "x-llmaccept-script"  # an Answer as JSON, for that request alone
 Positive = Annotated[int, Meta(ge=1)]
@@ -88,17 +89,35 @@ class Answer(Pacing):
 
     text: str | None = None
     reasoning: str | None = None
+    refusal: str | None = None
     tool_calls: list[ScriptedCall] = []
+    filtered: bool = False
+    cached_tokens: Count | None = None
+    cache_writes: Count = 0
     error: ScriptedError | None = None
     fault: str | None = None
 
     def draft(self, prompt: Prompt) -> Choice | None:
         """What to say, unless that is left to the pretend model."""
-        if self.text is None and self.reasoning is None and not self.tool_calls:
+        if self.text is None and self.reasoning is None and not (self.refusal or self.tool_calls):
             return None
         parts: list[Part] = [Reasoning(self.reasoning)] if self.reasoning else []
         parts += [Text(self.text)] if self.text else []
         return Choice([*parts, *(call.as_call(prompt) for call in self.tool_calls)])
+
+    def amend(self, request: MockRequest) -> None:
+        """The ending and the counts of the reply. An API without refusals has their words, and a filter's ending."""
+        has_refusals, usage = "refusals" in request.api.places, request.reply.usage
+        for choice in request.reply.choices:
+            if self.refusal:
+                choice.parts.append(Text(self.refusal, refusal=has_refusals))
+            if self.filtered or (self.refusal and not has_refusals):
+                choice.finish = "filter"
+            if usage:
+                usage.output += count_tokens(self.refusal or "")
+        if usage:
+            usage.cached = min(usage.input, usage.cached if self.cached_tokens is None else self.cached_tokens)
+            usage.cache_writes = min(usage.input - usage.cached, self.cache_writes)
 
 
 class ScriptRule(Answer):

@@ -11,8 +11,8 @@ from llmaccept.wire.capabilities import PLAIN_QUESTION
 from llmaccept.wire.fields import MISSING, as_list, get_field, with_field
 from llmaccept.wire.model.exchange import Json, Request, with_query
 from llmaccept.wire.model.parts import Call
-from llmaccept.wire.model.pictures import red_square
 from llmaccept.wire.model.prompt import Turn
+from llmaccept.wire.model.samples import red_square
 from llmaccept.wire.model.tools import Tool
 from llmaccept.wire.shape import json_text, parse_json
 

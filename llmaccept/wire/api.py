@@ -20,6 +20,8 @@ from llmaccept.wire.shape import parse_object
 
 Action = Literal["generate", "count", "embed", "models", "model", "retrieve", "input_items", "compact"]
 PLAIN_FIELDS = {name: name for name in ("model", "max_tokens", "temperature", "top_p", "stream")}
+# What only some APIs have a place for, and a gateway between two of those must carry.
+Place = Literal["documents", "images in results", "signatures", "refusals", "reasoning tokens", "cache writes"]
 Split = Callable[[str], list[str]]  # cuts text into the deltas of a stream
 
 
@@ -29,6 +31,7 @@ class Api:
 
     name: str
     capabilities: frozenset[str]
+    places: frozenset[Place] = frozenset()
     templated: bool = True  # whether the server puts the prompt into a chat template
     wraps: str = ""  # the API whose requests it carries in its prompt field
     probed: bool = True  # whether to look for it on a server that does not declare its APIs
@@ -47,6 +50,7 @@ class Api:
     decode_prompt: Callable[[Request, Findings], Prompt]  # its body is an object
     prompt_field: str
     fields: Mapping[str, str]  # where a body has its model, max_tokens, temperature, top_p and stream
+    sampling_fields: Mapping[str, str] = field(default_factory=dict)  # where it has any top_k and penalties
     newer_fields: Mapping[str, str] = field(default_factory=dict)  # other names for those, which some servers demand
     adaptations: tuple[Adaptation, ...] = ()
     stream_fields: tuple[str, ...] = ()  # those that only a streamed request may have
@@ -60,6 +64,8 @@ class Api:
     decoder: type[Decoder]
     encode_reply: Callable[[Prompt, Reply], Json]
     encode_stream: Callable[[Prompt, Reply, Split], Iterator[Event]]
+    # The events that end a stream which fails, from those so far and the body of the error.
+    encode_failure: Callable[[list[Event], Json], list[Event]] = lambda _events, error: [Event(error)]
     framings: tuple[Framing, ...]
     errors: ErrorFormat
     reports_stop_sequence: bool = False

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from llmaccept.wire.model.parts import Image, Text
-from llmaccept.wire.model.pictures import red_square
 from llmaccept.wire.model.prompt import Prompt, Turn
+from llmaccept.wire.model.samples import red_square
 from llmaccept.wire.model.tools import Tool
 
 PROBE_SCHEMA = {

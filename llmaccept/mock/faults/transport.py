@@ -10,7 +10,7 @@ from llmaccept.mock.pacer import Write
 from llmaccept.mock.request import MockRequest
 from llmaccept.wire.error_format import ApiError
 
-_STALL_SECONDS = 3600
+_STALL_SECONDS, _BRIEF_STALL_SECONDS = 3600, 1.0
 _PROXY_BUFFER_BYTES = 4096
 
 
@@ -48,6 +48,21 @@ def reset(request: MockRequest) -> None:
         transport.abort()
 
     request.rewrite, request.linger, request.hang_up = _first_half, 0.002, hang_up
+
+
+@fault("wire")
+def brief_stall(request: MockRequest) -> None:
+    """The reply stops halfway, and a second later the connection is reset."""
+    reset(request)
+    request.linger = _BRIEF_STALL_SECONDS
+
+
+@fault("wire")
+def error_in_stream(request: MockRequest) -> None:
+    """A stream ends halfway, with the error event of its API."""
+    if sent := request.events[: len(request.events) // 2]:
+        error = request.api.errors.encode(ApiError(500, "The model failed in mid-answer."))
+        request.events = [*sent, *request.api.encode_failure(sent, error)]
 
 
 @fault("wire")

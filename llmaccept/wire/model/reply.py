@@ -57,6 +57,7 @@ class Usage(Struct):
     output: int  # reasoning included
     cached: int = 0
     reasoning: int = 0
+    cache_writes: int = 0  # of the input
 
     @property
     def total(self) -> int:

@@ -31,9 +31,9 @@ STATUSES = {
 _HOLDS_FIELDS = """request requests generateContentRequest content contents parts systemInstruction tools
     functionDeclarations toolConfig functionCallingConfig functionCall functionResponse inlineData fileData
     generationConfig thinkingConfig"""
-_PLAIN = """allowedFunctionNames cachedContent candidateCount fileUri includeThoughts maxOutputTokens mimeType
-    outputDimensionality parametersJsonSchema responseJsonSchema responseLogprobs responseMimeType responseSchema
-    stopSequences thinkingLevel thoughtSignature topP"""
+_PLAIN = """allowedFunctionNames cachedContent candidateCount fileUri frequencyPenalty includeThoughts
+    maxOutputTokens mimeType outputDimensionality parametersJsonSchema presencePenalty responseJsonSchema
+    responseLogprobs responseMimeType responseSchema stopSequences thinkingLevel thoughtSignature topK topP"""
 _HOLDERS = set(_HOLDS_FIELDS.split())
 _CAMEL_CASE = {re.sub("[A-Z]", r"_\g<0>", name).lower(): name for name in (*_HOLDERS, *_PLAIN.split())}
 

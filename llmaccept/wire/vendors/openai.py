@@ -16,6 +16,7 @@ from llmaccept.wire.sse import Block, EventStream
 from llmaccept.wire.vendors.anthropic import next_page
 
 _ERROR_DETAIL = Meta(extra={"rule": rules.ERROR_DETAIL})
+PENALTIES = {name: name for name in ("frequency_penalty", "presence_penalty")}
 UnixSeconds = Annotated[int, Meta(ge=0, le=10**11), DETAIL]
 ServiceTier = Literal["auto", "default", "flex", "scale", "priority", "fast", "ultrafast"]
 Temperature = Annotated[float, Meta(ge=0, le=2)]

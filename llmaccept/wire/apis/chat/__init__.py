@@ -24,8 +24,10 @@ API = Api(
         "system_prompt history temperature seed stop choices logprobs reasoning steady_reasoning tools forced_tools",
         "strict_tools single_call images json_mode json_schema embeddings model_list health cors key",
     ),
+    places=frozenset(("documents", "refusals", "reasoning tokens")),
     prompt_field="messages",
     fields=PLAIN_FIELDS,
+    sampling_fields=openai.PENALTIES,
     newer_fields={"max_tokens": "max_completion_tokens"},
     adaptations=(
         Adaptation(

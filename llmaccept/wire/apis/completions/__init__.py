@@ -19,6 +19,7 @@ API = Api(
     prompt_field="prompt",
     default_tokens=16,
     fields=PLAIN_FIELDS,
+    sampling_fields=openai.PENALTIES,
     stream_fields=("stream_options",),
     token_id_fields={
         "vllm": {"return_token_ids": True},

@@ -12,6 +12,8 @@ from llmaccept.wire.model.tools import Tool, flattened
 from llmaccept.wire.shape import given, json_text
 from llmaccept.wire.vendors.tools import decode_definition
 
+_SHARED_KEYWORDS = ("description", "enum", "required", "minimum", "maximum")
+
 
 def listed(value: Any) -> list[Any]:
     """Google takes one object in place of a list of one."""
@@ -131,7 +133,7 @@ def json_schema(schema: Any, depth: int = 0) -> Any:
     """Google's own schema dialect, as JSON Schema: types are upper case, and null is a flag."""
     if not isinstance(schema, dict) or depth > 32:
         return schema
-    result = {key: value for key, value in schema.items() if key in ("enum", "required", "minimum", "maximum")}
+    result = {key: value for key, value in schema.items() if key in _SHARED_KEYWORDS}
     for key in schema.keys() & {"minItems", "maxItems", "minLength", "maxLength"}:
         if re.fullmatch("[0-9]{1,18}", str(schema[key])):  # Google's SDKs write 64-bit integers as text
             result[key] = int(schema[key])

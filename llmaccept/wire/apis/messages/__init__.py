@@ -9,6 +9,7 @@ from llmaccept.wire.apis.messages.encode_reply import encode_reply, encode_strea
 from llmaccept.wire.apis.messages.request import decode_prompt, encode_count, encode_prompt
 from llmaccept.wire.capabilities import opt_in
 from llmaccept.wire.fields import get_field
+from llmaccept.wire.framing import Event
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.shape import json_text
 from llmaccept.wire.sse import EventStream
@@ -31,6 +32,7 @@ API = Api(
         "system_prompt history temperature stop reasoning steady_reasoning",
         "tools forced_tools strict_tools single_call images json_schema token_counting model_list health cors key",
     ),
+    places=frozenset(("documents", "images in results", "signatures", "cache writes")),
     lookalikes=r"/(?:threads|conversations|completions)/(?!v1/)[^/]+/messages",  # OpenAI's stored messages
     claims=lambda request: request.header("anthropic-version") is not None,
     headers={"anthropic-version": anthropic.OLD_VERSION},
@@ -40,6 +42,7 @@ API = Api(
     prompt_field="messages",
     reports_stop_sequence=True,
     fields=PLAIN_FIELDS,
+    sampling_fields={"top_k": "top_k"},
     adaptations=(Adaptation("adaptive thinking", "adaptive", _think_adaptively),),
     encode_prompt=encode_prompt,
     decoder=MessagesDecoder,
@@ -47,6 +50,7 @@ API = Api(
     decode_prompt=decode_prompt,
     encode_reply=encode_reply,
     encode_stream=encode_stream,
+    encode_failure=lambda _events, error: [Event(error, "error")],
     framings=(EventStream(),),
     errors=anthropic.ERRORS,
     models=anthropic.MODELS,

@@ -250,9 +250,9 @@ class MessagesDecoder(Decoder):
         counts = self.counts
         if "input_tokens" in counts or "output_tokens" in counts:
             cached = counts.get("cache_read_input_tokens", 0)
-            extra = counts.get("cache_creation_input_tokens", 0) + cached
-            total = counts["input_tokens"] + extra if "input_tokens" in counts else ABSENT
-            self.reply.usage = Usage(total, counts.get("output_tokens", ABSENT), cached)
+            written = counts.get("cache_creation_input_tokens", 0)
+            total = counts["input_tokens"] + cached + written if "input_tokens" in counts else ABSENT
+            self.reply.usage = Usage(total, counts.get("output_tokens", ABSENT), cached, cache_writes=written)
         if ending.stop_reason:
             choice.finish = self.finish(ending.stop_reason, "stop_reason")
             self._check_reason(choice, ending)

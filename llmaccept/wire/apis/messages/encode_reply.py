@@ -33,10 +33,10 @@ def encode_reply(_prompt: Prompt, reply: Reply) -> Json:
         "stop_sequence": choice.stop_sequence,
         "stop_details": None,
         "usage": {
-            "input_tokens": usage.input - usage.cached,
-            "cache_creation_input_tokens": 0,
+            "input_tokens": usage.input - usage.cached - usage.cache_writes,
+            "cache_creation_input_tokens": usage.cache_writes,
             "cache_read_input_tokens": usage.cached,
-            "cache_creation": {"ephemeral_5m_input_tokens": 0, "ephemeral_1h_input_tokens": 0},
+            "cache_creation": {"ephemeral_5m_input_tokens": usage.cache_writes, "ephemeral_1h_input_tokens": 0},
             "output_tokens": usage.output,
             "service_tier": "standard",
             "inference_geo": "not_available",

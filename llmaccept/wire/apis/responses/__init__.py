@@ -3,7 +3,7 @@
 from llmaccept.wire.api import PLAIN_FIELDS, Api
 from llmaccept.wire.api_parts import Counting
 from llmaccept.wire.apis.responses.decode_reply import ResponsesDecoder
-from llmaccept.wire.apis.responses.encode_reply import encode_reply, encode_stream
+from llmaccept.wire.apis.responses.encode_reply import encode_failure, encode_reply, encode_stream
 from llmaccept.wire.apis.responses.request import MIN_TOKENS, decode_prompt, encode_count, encode_prompt
 from llmaccept.wire.apis.responses.storage import STORAGE
 from llmaccept.wire.capabilities import opt_in
@@ -25,6 +25,7 @@ API = Api(
         "system_prompt history temperature logprobs reasoning steady_reasoning tools strict_tools single_call",
         "forced_tools images json_mode json_schema stored_responses chained_responses token_counting health cors key",
     ),
+    places=frozenset(("documents", "images in results", "signatures", "refusals", "reasoning tokens")),
     prompt_field="input",
     min_tokens=MIN_TOKENS,
     fields=PLAIN_FIELDS | {"max_tokens": "max_output_tokens"},
@@ -35,6 +36,7 @@ API = Api(
     decode_prompt=decode_prompt,
     encode_reply=encode_reply,
     encode_stream=encode_stream,
+    encode_failure=encode_failure,
     framings=openai.FRAMINGS,
     errors=openai.ERRORS,
 )

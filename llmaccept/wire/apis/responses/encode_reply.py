@@ -93,6 +93,16 @@ def encode_stream(prompt: Prompt, reply: Reply, split: Split) -> Iterator[Event]
         yield Event({"type": name, "sequence_number": next(numbers), **fields}, name, tokens="delta" in fields)
 
 
+def encode_failure(events: list[Event], body: Json) -> list[Event]:
+    error = {"code": "server_error", "message": body["error"]["message"]}
+    failed = events[0].data["response"] | {"status": "failed", "error": error}
+    steps = {"error": {**error, "param": None}, "response.failed": {"response": failed}}
+    return [
+        Event({"type": name, "sequence_number": number, **fields}, name)
+        for number, (name, fields) in enumerate(steps.items(), len(events))
+    ]
+
+
 def _steps(final: Json, choice: Choice, split: Split) -> Iterator[Step]:
     begun: Json = {**final, "status": "in_progress", "output": [], "usage": None}
     begun |= {"incomplete_details": None, "completed_at": None}
