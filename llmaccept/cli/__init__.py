@@ -84,6 +84,9 @@ _command(
     "built-in catalogue, and any folders that the target lists.",
     click.argument("paths", nargs=-1),
     *_SERVER,
+    option(
+        "--upstream", metavar="[HOST:]PORT", help="Serve the mock there, for a gateway that routes the model to it."
+    ),
     option("--tags", "-t", multiple=True, metavar="EXPR", help='Such as "@smoke" or "@tools and not @latency".'),
     option(
         "--client",

@@ -10,14 +10,18 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+import msgspec
+
 from llmaccept.descriptors import raise_descriptor_limit
 from llmaccept.errors import CannotRun
 from llmaccept.mock.faults import FAULTS
 from llmaccept.mock.pacer import new_exact_loop
 from llmaccept.mock.script import Script
-from llmaccept.mock.server import Mock, listening
-from llmaccept.mock.settings import DEFAULT_MODEL, Settings
+from llmaccept.mock.server import Mock
+from llmaccept.mock.settings import DEFAULT_MODEL, MODELS_VARIABLE, UPSTREAM_VARIABLE, Settings, UpstreamSettings
+from llmaccept.mock.upstream import UpstreamMock
 from llmaccept.quantities import Seconds
+from llmaccept.serving import listening
 
 
 def main(
@@ -39,27 +43,33 @@ def main(
         return 0
     if api_key == "":
         raise CannotRun("--api-key is empty.")
-    models = tuple(filter(None, map(str.strip, os.environ.get("MOCK_MODELS", "").split(",")))) or (DEFAULT_MODEL,)
-    mock = Mock(Settings(models, api_key, context_size, _stream_delay(), fault), Script(script))
+    models = tuple(filter(None, map(str.strip, os.environ.get(MODELS_VARIABLE, "").split(","))))
+    settings = Settings(models or (DEFAULT_MODEL,), api_key, context_size, _stream_delay(), fault)
+    if as_upstream := os.environ.get(UPSTREAM_VARIABLE):
+        mock: Mock = UpstreamMock(settings, msgspec.json.decode(as_upstream, type=UpstreamSettings))
+    else:
+        mock = Mock(settings, Script(script))
     raise_descriptor_limit()
     gc.freeze()
     gc.set_threshold(20_000)  # collections make tokens late
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if until_stdin_closes:
         threading.Thread(target=_exit_with_stdin, daemon=True).start()
-    with suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=new_exact_loop) as runner:
-        runner.run(_serve(mock, host, port, _tls(cert, key)))
+    try:
+        with suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=new_exact_loop) as runner:
+            runner.run(_serve(mock, host, port, _tls(cert, key)))
+    except CannotRun as error:
+        if not until_stdin_closes:
+            raise
+        print(error)  # for the run that waits for the URL
+        return 2
     return 0
 
 
 async def _serve(mock: Mock, host: str, port: int, tls: ssl.SSLContext | None) -> None:
-    try:
-        async with listening(mock, host, port, tls) as url:
-            print(url, flush=True)
-            await asyncio.Event().wait()
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
-        raise CannotRun(f"Cannot listen on {host}, port {port}: {cause}.") from None
+    async with listening(mock.handle, host, port, tls) as url:
+        print(url, flush=True)
+        await asyncio.Event().wait()
 
 
 def _exit_with_stdin() -> None:

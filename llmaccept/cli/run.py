@@ -26,11 +26,13 @@ def main(
     model: str | None,
     apis: tuple[str, ...],
     api_key_env: str | None,
+    upstream: str | None,
     no_allure: bool,
     dry_run: bool,
     **settings: Any,
 ) -> int:
-    options = Options(TargetArgs(target, url, model, apis, api_key_env), allure_page=not no_allure, **settings)
+    target_args = TargetArgs(target, url, model, apis, api_key_env, upstream)
+    options = Options(target_args, allure_page=not no_allure, **settings)
     if options.rerun_failed:
         last_failures(options)  # before the last report is cleared away
     if dry_run:

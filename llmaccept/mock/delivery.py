@@ -52,6 +52,8 @@ async def deliver(
         return response
     if request.rewrite:
         writes = request.rewrite(writes)
+    if request.kept is not None:
+        writes = _keeping(writes, request.kept)
     if incoming.version >= HttpVersion11:
         writes = ((b"%x\r\n%s\r\n" % (len(data), data), due, stamped) for data, due, stamped in writes)
     stream = Stream(incoming.transport, writes, request.arrived, request.sent)
@@ -65,6 +67,12 @@ async def deliver(
     if request.hang_up:
         request.hang_up(stream.transport)
     return response
+
+
+def _keeping(writes: Iterator[Write], kept: list[bytes]) -> Iterator[Write]:
+    for data, due, _ in writes:
+        kept.append(data)
+        yield data, due, True
 
 
 async def play_back(incoming: web.BaseRequest, exchange: Exchange, headers: dict[str, str]) -> web.StreamResponse:

@@ -1,25 +1,23 @@
-"""The mock in a process of its own, for a run that names no server."""
+"""The mock in a process of its own: for a run that names no server, or behind a gateway."""
 
 import os
-import secrets
 import subprocess
 import sys
 from pathlib import Path
 
 from llmaccept.errors import CannotRun
+from llmaccept.mock.settings import MODELS_VARIABLE, UPSTREAM_VARIABLE
 
 
 class MockProcess:
     """It ends with `stop`, or when this process does, since it exits once its standard input closes."""
 
-    def __init__(self, fault: str | None = None) -> None:
-        self.key = f"mock-{secrets.token_hex(12)}"
+    def __init__(self, options: list[str], variables: dict[str, str]) -> None:
         package_parent = str(Path(__file__).parents[2])
-        environment = {name: value for name, value in os.environ.items() if name != "MOCK_MODELS"}
+        environment = os.environ | {MODELS_VARIABLE: "", UPSTREAM_VARIABLE: ""} | variables
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, [package_parent, os.environ.get("PYTHONPATH")]))
-        command = [sys.executable, "-P", "-m", "llmaccept", "mock", "--port", "0", "--until-stdin-closes"]
         self._process = subprocess.Popen(
-            [*command, "--api-key", self.key, *(["--fault", fault] if fault else [])],
+            [sys.executable, "-P", "-m", "llmaccept", "mock", "--until-stdin-closes", *options],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
@@ -29,10 +27,10 @@ class MockProcess:
 
     def url(self) -> str:
         """Waits until it listens."""
-        line = self._process.stdout.readline() if self._process.stdout else ""
-        if not line:
-            raise CannotRun("The bundled mock did not start.")
-        return line.split()[-1]
+        line = self._process.stdout.readline().strip() if self._process.stdout else ""
+        if not line.startswith("http"):
+            raise CannotRun(f"The bundled mock did not start. {line}".rstrip())
+        return line
 
     def stop(self) -> None:
         self._process.kill()

@@ -54,7 +54,8 @@ class MockRequest:
     linger: float = 0.0
     hang_up: Callable[[asyncio.Transport], None] | None = None
     on_leave: Callable[[], None] | None = None
-    sent: list[int] = field(default_factory=list)
+    sent: list[int] = field(default_factory=list)  # when each token left, or each write if they are kept
+    kept: list[bytes] | None = None  # the writes, for an upstream's record
 
     @property
     def others(self) -> list["MockRequest"]:

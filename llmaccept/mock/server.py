@@ -2,9 +2,6 @@
 
 import asyncio
 import re
-import ssl
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from time import monotonic
 from typing import Any
 
@@ -22,12 +19,12 @@ from llmaccept.mock.request import Crowd, MockRequest
 from llmaccept.mock.script import Script
 from llmaccept.mock.settings import SERVER_NAME, Settings
 from llmaccept.mock.side_routes import answer_side_route
+from llmaccept.serving import MAX_BODY_BYTES, let_body_come
 from llmaccept.wire.apis import Route, find_route, likeliest_api
 from llmaccept.wire.error_format import ApiError
 from llmaccept.wire.model.exchange import Exchange, Request
 from llmaccept.wire.shape import parse_object
 
-MAX_BODY_BYTES = 32 << 20
 _PREFIXES = re.compile(r"(?:/v1(?:alpha|beta1?)?)?")
 
 
@@ -46,9 +43,18 @@ class Mock:
         http = Request(incoming.method, paced.rest if paced else incoming.raw_path, dict(incoming.headers))
         route = find_route(http)
         request = MockRequest(route.api if route else likeliest_api(http), http, self.crowd, monotonic())
+        return await self.respond(incoming, request, route, paced)
+
+    async def read_request(self, incoming: web.BaseRequest, request: MockRequest) -> None:
+        request.http.body = parse_object(await read_body(incoming))
+
+    async def respond(
+        self, incoming: web.BaseRequest, request: MockRequest, route: Route | None, paced: PacedUrl | None
+    ) -> web.StreamResponse:
+        http = request.http
         headers = {"server": SERVER_NAME, **_cors_headers(http)}
         try:
-            http.body = await _read_body(incoming)
+            await self.read_request(incoming, request)
             self.generation.at_door(request)
             path = http.path.partition("?")[0]
             if http.method == "OPTIONS":
@@ -99,12 +105,11 @@ class Mock:
             del self.crowd.requests[request]
 
 
-async def _read_body(incoming: web.BaseRequest) -> dict[str, Any] | None:
-    if incoming.headers.get("expect", "").lower() == "100-continue" and incoming.transport:
-        incoming.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+async def read_body(incoming: web.BaseRequest) -> bytes:
+    let_body_come(incoming)
     try:
         if (incoming.content_length or 0) <= MAX_BODY_BYTES:
-            return parse_object(await incoming.read()) if incoming.can_read_body else None
+            return await incoming.read()
     except web.HTTPRequestEntityTooLarge:
         pass
     raise ApiError(413, f"The request is larger than {MAX_BODY_BYTES >> 20} MB.", "request_too_large")
@@ -122,23 +127,3 @@ def _cors_headers(http: Request) -> dict[str, str]:
         headers["access-control-allow-methods"] = "GET, POST, DELETE"
         headers["access-control-allow-headers"] = http.header("access-control-request-headers") or "*"
     return headers
-
-
-@asynccontextmanager
-async def listening(mock: Mock, host: str, port: int, tls: ssl.SSLContext | None = None) -> AsyncIterator[str]:
-    """Serve until the block ends. Gives the URL."""
-    loop = asyncio.get_running_loop()
-
-    def new_request(*parts: Any) -> web.BaseRequest:
-        return web.BaseRequest(*parts, loop=loop, client_max_size=MAX_BODY_BYTES)  # type: ignore[misc]
-
-    server = web.Server(
-        mock.handle, request_factory=new_request, handler_cancellation=True, access_log=None, max_field_size=1 << 20
-    )
-    runner = web.ServerRunner(server, shutdown_timeout=0.1)
-    await runner.setup()
-    try:
-        await web.TCPSite(runner, host, port, ssl_context=tls, backlog=4096).start()
-        yield f"{'https' if tls else 'http'}://{f'[{host}]' if ':' in host else host}:{runner.addresses[0][1]}"
-    finally:
-        await runner.cleanup()

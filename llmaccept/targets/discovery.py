@@ -13,7 +13,11 @@ from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.api import Api
 from llmaccept.wire.apis import APIS, DEFAULT_API
 
-_WAIT_FOR_START, _WAIT_FOR_LOADING = 10.0, 120.0
+WAIT_FOR_START, _WAIT_FOR_LOADING = 10.0, 120.0
+
+
+class NothingAnswered(CannotRun):
+    """The server is there, and takes the key."""
 
 
 def discover(server: Server, first_api_only: bool = False) -> None:
@@ -56,7 +60,7 @@ def _wait_until_ready(server: Server) -> list[Analysis]:
         if (analysis := pages[0]).status not in (0, 503):
             return pages
         loading, error = analysis.status == 503, analysis.exchange.error
-        limit = patience if patience is not None else _WAIT_FOR_LOADING if loading else _WAIT_FOR_START
+        limit = patience if patience is not None else _WAIT_FOR_LOADING if loading else WAIT_FOR_START
         hopeless = "certificate" in error or "TLS" in error
         if hopeless or time.monotonic() - started >= limit:
             advice = ' Name the CA in the target\'s "ca_file".' if "certificate" in error else ""
@@ -92,4 +96,5 @@ def _nothing_works(server: Server, analysis: Analysis) -> CannotRun:
         cause = f"refuses the key in {server.key_variable}" if server.key else f"wants a key in {server.key_variable}"
         return CannotRun(f"The server {cause} ({analysis.refusal}).")
     asked = f' for the model "{server.model}"' if server.model else ""
-    return CannotRun(f"The server answers no request{asked}. It gave {analysis.error or f'status {analysis.status}'}.")
+    got = analysis.error or f"status {analysis.status}"
+    return NothingAnswered(f"The server answers no request{asked}. It gave {got}.")

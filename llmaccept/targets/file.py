@@ -81,6 +81,9 @@ class Target(Overrides):
     ready_timeout: Seconds | None = None
     ca_file: str | None = None
     proxy: str | None = None
+    upstream: str | None = None
+    upstream_key_env: str | None = None
+    upstream_models: list[str] = []
     origin: str = "http://localhost:3000"
     context_size: Annotated[int, Meta(ge=1, le=20_000_000)] | None = None
     token_ceiling: Annotated[int, Meta(ge=1, le=10**15)] | None = None
@@ -109,6 +112,7 @@ class TargetArgs:
     model: str | None = None
     apis: tuple[str, ...] = ()
     api_key_env: str | None = None
+    upstream: str | None = None
 
     def load(self) -> Target:
         """A target whose URL is None stands for the bundled mock."""
@@ -123,6 +127,11 @@ class TargetArgs:
         target.model = self.model or target.model
         target.api_key_env = self.api_key_env or target.api_key_env
         target.apis = [known_api(name) for name in self.apis] or target.apis
+        target.upstream = target.upstream if self.upstream is None else self.upstream
+        if target.upstream is not None:
+            listening_address(target.upstream)
+            if target.url is None:
+                raise CannotRun("An upstream stands behind a gateway. Name that with --url.")
         if self.target:
             folder = self.target.parent
             target.name = target.name or self.target.stem
@@ -135,6 +144,14 @@ class TargetArgs:
             # Reports must not hold the address, yet two servers must not share a history.
             target.name = "server " + short_digest(f"{bare_address(target.url)} {target.model} {target.apis}")
         return target
+
+
+def listening_address(text: str) -> tuple[str, int]:
+    """The host and the port of an upstream."""
+    match = re.fullmatch(r"(?:http://)?(?:([\w.-]*|\[[\da-fA-F:]+\]):)?([0-9]{1,5})/?", expanded(text).strip())
+    if not match or not 0 < int(match[2]) < 65536:
+        raise CannotRun("The upstream is a port to listen on, such as 9000, or a host and a port, as in 0.0.0.0:9000.")
+    return (match[1] or "127.0.0.1").strip("[]"), int(match[2])
 
 
 def bare_address(url: str) -> str:

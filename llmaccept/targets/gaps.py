@@ -12,6 +12,7 @@ SUBJECTS |= {"key": "keys", KEY_HEADER: "the key's own header", CONTEXT: "long p
 Cause = Literal[
     "not applicable",  # the API itself lacks it, whatever the server
     "declared absent",
+    "lacking upstream",  # the API behind a gateway has no place for it
     "left out",  # under a token ceiling
     "not offered",
     "refused",

@@ -54,6 +54,9 @@ def find_gap(server: Server, api: Api, capability: str, probing: bool = True) ->
         return Gap(capability, "none set", f"no key is set in {server.key_variable}")
     if declared or not probing or how is None:
         return None
+    behind = server.api_behind(api)
+    if behind and isinstance(how, SettingProbe) and capability not in behind.capabilities:
+        return Gap(capability, "lacking upstream", f"the {behind.name} API of the upstream does not have {what}")
     if isinstance(how, SettingProbe) and how.builds_on and (gap := find_gap(server, api, how.builds_on.name)):
         return gap
     if (api.name, capability) not in server.probes:
@@ -100,7 +103,8 @@ def _probe_setting(prober: Prober, how: SettingProbe) -> None:
         other_way = [server.generation(api, replace(asking, **how.other_way))] if how.other_way else []
         if not any(_shows(capability, prober.answer(each)) for each in (*simpler, streaming, *other_way)):
             raise Lacking("refused", describe(analysis))
-    elif capability == "reasoning" and worked(analysis) and not analysis.reply.first.reasoning:
+    # An upstream is known to reason, so a gateway that shows none has lost it.
+    elif capability == "reasoning" and worked(analysis) and not analysis.reply.first.reasoning and not server.upstream:
         streamed = prober.answer(server.generation(api, replace(asking, stream=True)))
         if worked(streamed) and not streamed.reply.first.reasoning:
             raise Lacking("none shown", "its replies show none")

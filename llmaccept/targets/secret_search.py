@@ -28,8 +28,9 @@ def is_plain_word(text: str) -> bool:
 class SecretSearch:
     """Searches for all secrets at once, in one pass."""
 
-    def __init__(self) -> None:
-        self._needles = set(FIELD_ENDINGS)
+    def __init__(self, by_name: bool = True) -> None:
+        """`by_name`, it also finds the value of any field whose name is that of a credential."""
+        self._needles = set(FIELD_ENDINGS) if by_name else set()
         self._quotes_matter = False
         self._automaton: tuple[BytesAhoCorasick, list[bytes]] | None = None
 

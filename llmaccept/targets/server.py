@@ -17,6 +17,7 @@ from llmaccept.targets.file import KEY_VARIABLE, VARIABLE, Overrides, Target, ex
 from llmaccept.targets.gaps import Probe
 from llmaccept.targets.mask import Mask
 from llmaccept.targets.secret_search import is_plain_word
+from llmaccept.targets.upstream import Upstream
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.api import Api
 from llmaccept.wire.apis import APIS, find_route
@@ -50,6 +51,7 @@ class Server:
         self.context_size = target.context_size
         self.allowance = target.reasoning_allowance or 0
         self.is_mock = False
+        self.upstream: Upstream | None = None  # if it is a gateway in front of the mock
         self.bare_paths = "/openai/deployments/" in prefix  # no /v1 in them
         self.key_headers: dict[str, str] = {}  # for the APIs that take the key only in another header than their own
         self.adapted: set[tuple[str, str]] = set()  # each API, with an adaptation that the server demands there
@@ -105,6 +107,10 @@ class Server:
     def declared(self, api: Api, capability: str) -> bool | None:
         said = [overrides.has[capability] for overrides in self.overrides_for(api) if capability in overrides.has]
         return said[-1] if said else None
+
+    def api_behind(self, api: Api) -> Api | None:
+        """The one in which a gateway asks the upstream, for a client of this one."""
+        return APIS.get(self.upstream.routes.get(api.name, "")) if self.upstream else None
 
     def declared_capabilities(self) -> list[str]:
         """Those that the target declares, and that one of the server's APIs can have."""

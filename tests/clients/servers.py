@@ -8,7 +8,7 @@ import tempfile
 from asyncio.subprocess import DEVNULL
 from pathlib import Path
 
-from llmaccept.mock.server import listening
+from llmaccept.serving import listening
 from llmaccept.wire.apis import find_route
 from llmaccept.wire.error_format import ApiError
 from llmaccept.wire.findings import Findings
@@ -71,7 +71,7 @@ KNOWN_TOO_STRICT = {
 async def verdicts_of_run(alteration):
     """By client and API."""
     with tempfile.TemporaryDirectory() as out:
-        async with listening(Stage(alteration), "127.0.0.1", 0) as url:
+        async with listening(Stage(alteration).handle, "127.0.0.1", 0) as url:
             command = ["-m", "llmaccept", "run", "--url", url, "--out", out, "--no-allure", "--tags", "not @latency"]
             await (
                 await asyncio.create_subprocess_exec(sys.executable, *command, stdout=DEVNULL, stderr=DEVNULL)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from llmaccept.mock.server import listening
 from llmaccept.mock.settings import DEFAULT_MODEL
+from llmaccept.serving import listening
 from llmaccept.wire.model.exchange import Exchange
 from tests.clients.stage import ANSWER, NOTES, Stage
 from tests.real.process import free_port
@@ -43,7 +43,7 @@ class Bench:
         if client.driver not in self._drivers:
             self._drivers[client.driver] = client.driver(Path(tempfile.mkdtemp(dir=self._folder.name)))
         # An agent may be set up for one port. On that, a library could try a connection of the last trial.
-        async with listening(stage, "127.0.0.1", self._port if client.is_agent else 0) as url:
+        async with listening(stage.handle, "127.0.0.1", self._port if client.is_agent else 0) as url:
             job = {"client": client.id, "api": api, "stream": stream, "url": url, "model": DEFAULT_MODEL}
             report = await _bounded(self._drivers[client.driver], job | {"ask": ASK, "folder": str(self._work)}, stage)
         return Trial(*_judge(report, stage), stage.exchanges)

@@ -17,7 +17,20 @@ from llmaccept.suite.runner.run import SuiteRun
 from llmaccept.suite.runner.session import Session
 from llmaccept.targets.file import TargetArgs
 
-_NAMES = ("target", "url", "model", "api", "client", "api_key_env", "strict", "token_ceiling", "out", "fault", "show")
+_NAMES = (
+    "target",
+    "url",
+    "model",
+    "api",
+    "client",
+    "api_key_env",
+    "upstream",
+    "strict",
+    "token_ceiling",
+    "out",
+    "fault",
+    "show",
+)
 
 
 class Hooks:
@@ -101,6 +114,7 @@ def _options(config: behave_types.Config) -> Options:
         data.get("model"),
         () if apis is None else tuple(apis.split(",")),
         data.get("api_key_env"),
+        data.get("upstream"),
     )
     tags = [config.tags] if isinstance(config.tags, str) else config.tags or []
     return Options(
