@@ -274,6 +274,7 @@ NEED_A_SCENARIO = {"request.refused", "key.ignored", "key.header", "stream.diffe
 NEED_A_SCENARIO |= {"run.no-answer", "run.no-call", "run.unjudged", "run.budget"}
 NEED_A_SCENARIO |= {"trait.refused", "trait.dropped", "error.too-long"}
 NEED_A_SCENARIO |= {"client.refused", "client.dropped", "client.too-large"}
+NEED_A_SCENARIO |= {id for id in RULES if id.startswith("gateway.")}
 
 AZURE_FILTER = 'data: {"id":"","object":"","created":0,"model":"","choices":[{"index":0,"content_filter_results":{}}]}'
 LEGAL = [

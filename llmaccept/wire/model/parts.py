@@ -47,6 +47,7 @@ class Document(_Media):
     """Any other file, such as a PDF."""
 
     text: str = ""  # if it is given as plain text
+    name: str | None = None  # which OpenAI wants beside the data
 
 
 class Reasoning(_Part):

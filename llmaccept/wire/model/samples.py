@@ -28,4 +28,4 @@ def blank_page() -> Document:
         offsets += b"%010d 00000 n \n" % len(pdf)
         pdf += b"%d 0 obj\n%s\nendobj\n" % (number, body)
     pdf += b"xref\n0 4\n%strailer\n<</Size 4/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF\n" % (offsets, len(pdf))
-    return Document("application/pdf", base64.b64encode(pdf).decode())
+    return Document("application/pdf", base64.b64encode(pdf).decode(), name="page.pdf")

@@ -69,7 +69,7 @@ def _encode_part(part: Part) -> Any:
         case Image():
             return merged({"type": "image_url", "image_url": {"url": part.url}}, part.extra)
         case Document():
-            return merged({"type": "file", "file": given(file_data=part.url or None)}, part.extra)
+            return merged({"type": "file", "file": given(file_data=part.url or None, filename=part.name)}, part.extra)
         case Opaque(value):
             return value
     raise TypeError(f"Chat's content has no place for {type(part).__name__}")

@@ -89,7 +89,7 @@ def _encode_part(part: Part) -> Any:
             return given(type="input_image", image_url=part.url or None) | (part.extra or {"detail": "auto"})
         case Document():
             source = given(file_data=part.url if part.data else None, file_url=part.address or None)
-            return {"type": "input_file", **source} | part.extra
+            return {"type": "input_file", **source, **given(filename=part.name)} | part.extra
         case Opaque(value):
             return value
     raise TypeError(f"a message of Responses has no place for {type(part).__name__}")
