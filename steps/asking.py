@@ -1,6 +1,7 @@
 """Asking."""
 
 from llmaccept.api import Conversation, Duration, Turn, step
+from llmaccept.client.transport import DEFAULT_OPTIONS, SendOptions
 from llmaccept.load.profile import DEFAULT_IN_FLIGHT, LoadProfile
 
 
@@ -16,6 +17,14 @@ def ask(talk: Conversation, text: str) -> None:
 def ask_times(talk: Conversation, text: str, times: int) -> None:
     """When I ask "Pick a number" 5 times"""
     talk.ask(text, times)
+
+
+@step("I ask {text}[,] and leave after {time}", sends=1)
+def ask_and_leave(talk: Conversation, text: str, time: Duration) -> None:
+    """When I ask "Tell me a story" and leave after 500 ms"""
+    talk.next.options = SendOptions(leave_after=time / 1000)
+    talk.ask(text)
+    talk.next.options = DEFAULT_OPTIONS
 
 
 @step("I ask again", sends=1)

@@ -7,14 +7,16 @@ from typing import Annotated, Literal
 
 from llmaccept.api import Conversation, Table, Turn
 from llmaccept.errors import CannotRun
-from llmaccept.suite.language.arguments import one_of
+from llmaccept.suite.language.arguments import Value, one_of
 from llmaccept.suite.scenario.definitions import setting
+from llmaccept.suite.scenario.outcomes import NotApplicable
 from llmaccept.userfiles import read_bytes
 from llmaccept.wire.capabilities import CAPABILITIES
-from llmaccept.wire.model.parts import Image
-from llmaccept.wire.model.samples import red_square
+from llmaccept.wire.model.parts import Image, Text
+from llmaccept.wire.model.samples import blank_page, red_square
 
 CapabilityName = Annotated[str, one_of({name: name for name in CAPABILITIES}, "capability")]
+SamplingName = Literal["top_p", "top_k", "frequency_penalty", "presence_penalty"]
 
 
 @setting("the server has {capability}")
@@ -29,6 +31,13 @@ def server_has(talk: Conversation, capability: CapabilityName) -> None:
 def system_prompt(talk: Conversation, text: str) -> None:
     '''Given the system prompt is "You are a terse assistant."'''
     talk.prompt.system = text
+
+
+@setting("the system prompt has another part, {text}")
+def system_part(talk: Conversation, text: str) -> None:
+    '''Given the system prompt has another part, "Answer in French."'''
+    before = talk.prompt.instructions
+    talk.prompt.instructions = Turn("system", [*(before.parts if before else ()), Text(text)])
 
 
 @setting("the conversation so far is", columns=("role", "text"))
@@ -55,6 +64,15 @@ def attach_image(talk: Conversation, path: Path | None = None) -> None:
         talk.next.attachments = [*talk.next.attachments, red_square()]
 
 
+@setting("I attach a PDF")
+def attach_pdf(talk: Conversation) -> None:
+    """Given I attach a PDF
+    # One blank page.
+    """
+    talk.next.need_place("documents")
+    talk.next.attachments = [*talk.next.attachments, blank_page()]
+
+
 @setting("the model is {name}")
 def model(talk: Conversation, name: str) -> None:
     '''Given the model is "another-model"'''
@@ -74,6 +92,16 @@ def token_limit(talk: Conversation, limit: int, exact: Literal["including reason
 def set_temperature(talk: Conversation, temperature: float) -> None:
     """Given the temperature is 0.7"""
     talk.prompt.temperature = temperature
+
+
+@setting("the setting {name} is {value}")
+def set_sampling(talk: Conversation, name: SamplingName, value: Value) -> None:
+    """Given the setting top_k is 40
+    # Or top_p, frequency_penalty or presence_penalty, wherever the API has it.
+    """
+    if not (path := talk.api.fields.get(name) or talk.api.sampling_fields.get(name)):
+        raise NotApplicable(f"the {talk.api.name} API does not have {name}")
+    talk.next.set_field(path, value)
 
 
 @setting("answers are as repeatable as the server allows")

@@ -20,18 +20,12 @@ from llmaccept.targets.credentials import names_credential
 from llmaccept.targets.file import VARIABLE, expanded
 from llmaccept.userfiles import read_json
 from llmaccept.wire.analyze import Analysis
-from llmaccept.wire.fields import MISSING, renamed, with_field
+from llmaccept.wire.fields import MISSING, renamed
 from llmaccept.wire.model.exchange import Request
 from llmaccept.wire.payloads import unwrap, with_settings
 from llmaccept.wire.shape import parse_object
 
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "HEAD"]
-
-
-def _set_field(talk: Conversation, path: str, value: Any) -> None:
-    talk.next.edits.append(
-        lambda r: replace(r, body=with_field(r.body, path, value)) if isinstance(r.body, dict) else r
-    )
 
 
 def _got(analysis: Analysis) -> str:
@@ -41,13 +35,13 @@ def _got(analysis: Analysis) -> str:
 @setting("the request field {path} is {value}")
 def set_field(talk: Conversation, path: str, value: Value) -> None:
     """Given the request field "top_p" is 0.9"""
-    _set_field(talk, path, value)
+    talk.next.set_field(path, value)
 
 
 @setting("the request field {path} is left out")
 def drop_field(talk: Conversation, path: str) -> None:
     """Given the request field "stream_options" is left out"""
-    _set_field(talk, path, MISSING)
+    talk.next.set_field(path, MISSING)
 
 
 @setting("the request field {path} is renamed {name}")
@@ -59,7 +53,7 @@ def rename_field(talk: Conversation, path: str, name: str) -> None:
 @setting("the request has no prompt")
 def no_prompt(talk: Conversation) -> None:
     """Given the request has no prompt"""
-    _set_field(talk, talk.api.prompt_field, MISSING)
+    talk.next.set_field(talk.api.prompt_field, MISSING)
 
 
 @setting("the request body is cut short")

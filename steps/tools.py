@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from msgspec.structs import replace
+
 from llmaccept.api import (
     Call,
     Choice,
@@ -27,6 +29,8 @@ from llmaccept.targets.probes import find_gap
 from llmaccept.wire import rules
 from llmaccept.wire.fields import get_field
 from llmaccept.wire.model.exchange import Json
+from llmaccept.wire.model.parts import Part
+from llmaccept.wire.model.samples import red_square
 from llmaccept.wire.model.tools import full_name
 from llmaccept.wire.shape import json_text
 
@@ -158,15 +162,18 @@ def calls_when_free(talk: Conversation, count: int) -> None:
         raise Inconclusive(f"the model does not make {counted(count, 'call')} even when it may")
 
 
-@step("(the|each) tool returns {text}", sends=1)
-def tool_returns(talk: Conversation, text: str) -> None:
+@step("(the|each) tool returns [{image} and ]{text}", sends=1)
+def tool_returns(talk: Conversation, text: str, image: Literal["an image"] | None = None) -> None:
     """When the tool returns "Sunny, 21 degrees"
+    When the tool returns an image and "The screen"
     # Answers each call of the latest reply.
     """
+    if image:
+        talk.next.need_place("images in results")
     choice = talk.choice
     expect(choice.calls, "a call of a function or a custom tool to answer", quote(_called(choice) or choice.text))
     talk.notes[_CALLED] = [*talk.history.turns, choice.as_turn()]
-    _send_results(talk, text)
+    _send_results(talk, text, *[red_square()] * bool(image))
 
 
 @step("(the|each) tool returns {text} instead", sends=1)
@@ -177,12 +184,14 @@ def tool_returns_instead(talk: Conversation, text: str) -> None:
     _send_results(talk, text)
 
 
-def _send_results(talk: Conversation, text: str) -> None:
+def _send_results(talk: Conversation, text: str, *more: Part) -> None:
     """A forced choice is lifted, as agents do, or the model could never answer."""
     turns = talk.notes[_CALLED]
     if talk.prompt.tool_choice == "required":
         talk.prompt.tool_choice, talk.prompt.tool_names = None, []
-    talk.send([Turn("tool", [call.result(text) for call in turns[-1].calls])], after=turns)
+    talk.send(
+        [Turn("tool", [replace(call.result(text), parts=[Text(text), *more]) for call in turns[-1].calls])], after=turns
+    )
 
 
 @step("I send back a call of {name} that was cut short, with its result", sends=1)

@@ -27,24 +27,31 @@ class RetryAfter:
         """`on_wait` gets each refusal that is waited out."""
         exchange = await transport.send(request, options)
         for _ in range(_MAX_WAITS):
-            if (seconds := _asked_wait(exchange.response)) is None or not self._waiting_helps:
+            if (seconds := _wait_for(exchange.response)) is None or not self._waiting_helps:
                 break
             on_wait(exchange)
             await asyncio.sleep(seconds)
             # A user waits as well, so the times run from the first try.
             so_far = (exchange.timing and exchange.timing.ended) or 0
             exchange = await transport.send(request, replace(options, queued=so_far + int(1e9 * seconds)))
-        if exchange.response.status == 200 or _asked_wait(exchange.response) is not None:
+        if exchange.response.status == 200 or _wait_for(exchange.response) is not None:
             self._waiting_helps = exchange.response.status == 200
         return exchange
 
 
-def _asked_wait(response: Response) -> float | None:
+def asked_wait(response: Response) -> float | None:
+    """In seconds, in any way that the vendors' SDKs understand."""
+    if re.fullmatch(r"[0-9]{1,15}(\.[0-9]+)?", milliseconds := response.header("retry-after-ms") or ""):
+        return float(milliseconds) / 1000
+    if (seconds := retry_after(response)) is None and (delay := _DELAY_IN_BODY.search(response.body)):
+        return float(delay[1])
+    return seconds
+
+
+def _wait_for(response: Response) -> float | None:
     if response.status not in (429, 503, _OVERLOADED):
         return None
-    seconds = retry_after(response)
-    if seconds is None and (delay := _DELAY_IN_BODY.search(response.body)):
-        seconds = float(delay[1])
-    elif seconds is None and response.status == _OVERLOADED:
+    seconds = asked_wait(response)
+    if seconds is None and response.status == _OVERLOADED:
         seconds = _OVERLOADED_WAIT
     return seconds if seconds is not None and seconds <= _LONGEST_WAIT else None

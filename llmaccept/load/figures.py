@@ -14,6 +14,7 @@ class Figure(NamedTuple):
     unit: str = "ms"
 
 
+GATEWAY_FIRST, GATEWAY_EACH = "gateway_first_token_ms", "gateway_per_token_ms"
 FIGURES = {
     "ttft_ms": Figure("time to first token"),
     "tpot_ms": Figure("time per token"),
@@ -25,7 +26,11 @@ FIGURES = {
     "headers_ms": Figure("time to headers"),
     "first_text_ms": Figure("time to first visible text"),
     "last_token_ms": Figure("time to last token"),
+    GATEWAY_FIRST: Figure("gateway delay to first token"),
+    GATEWAY_EACH: Figure("gateway delay per token"),
 }
+# Those that need the upstream's side too, each with a figure that the client's lag moves alike.
+GATEWAY_FIGURES = {GATEWAY_FIRST: "ttft_ms", GATEWAY_EACH: "gap_ms"}
 _ENDLESS_SPEED = 1e9  # tokens a second, for those that may all have come at once
 Interval = tuple[float, float]
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from llmaccept.load.distribution import Distribution
-from llmaccept.load.figures import FIGURES, gap_intervals, intervals
+from llmaccept.load.figures import FIGURES, GATEWAY_FIGURES, gap_intervals, intervals
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.timing import Timing
 
@@ -26,7 +26,8 @@ class Tally:
         self.examples: dict[str, str] = {}
         self.warnings: Counter[str] = Counter()
         self.clock = ""
-        self.figures = {name: Distribution(0.01 if name == "gap_ms" else 0.001) for name in FIGURES}
+        names = [name for name in FIGURES if name not in GATEWAY_FIGURES]
+        self.figures = {name: Distribution(0.01 if name == "gap_ms" else 0.001) for name in names}
 
     def add(self, analysis: Analysis, error: str | None) -> None:
         self.requests += 1

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from statistics import median
 
-from llmaccept.load.figures import FIGURES
+from llmaccept.load.figures import FIGURES, GATEWAY_EACH, GATEWAY_FIRST
 from llmaccept.verdict.history import Night, last_full_night, outcome_and_causes, series_name
 from llmaccept.verdict.results import JUDGED, Result, Run, Stat
 
 _RECENT_NIGHTS, _PLOTTED_NIGHTS = 10, 30
 # The figures that are watched, each with the least rise in milliseconds that is more than a scheduler's whim.
-FLOORS = {"ttft_ms": 5.0, "tpot_ms": 0.3, "total_ms": 10.0}
+FLOORS = {"ttft_ms": 5.0, "tpot_ms": 0.3, "total_ms": 10.0, GATEWAY_FIRST: 5.0, GATEWAY_EACH: 2.0}
 
 
 @dataclass

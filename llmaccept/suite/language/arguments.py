@@ -1,7 +1,7 @@
 """The values in a step's text. A parameter's annotation says how its value is written."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from types import NoneType
 from typing import Any, Literal, NamedTuple, NewType, get_args, get_origin
@@ -65,6 +65,14 @@ def one_of(choices: dict[str, str], noun: str) -> Kind:
     return Kind(QUOTED, parse)
 
 
+def bare_name(names: Iterable[str]) -> Kind:
+    """One of these, without quotes."""
+    choices = {plain_name(name): name for name in names}
+    longest_first = sorted(choices.values(), key=len, reverse=True)
+    pattern = "|".join(r"\s+".join(map(re.escape, name.split())).replace("'", "['’]") for name in longest_first)
+    return Kind(pattern, lambda text: choices[plain_name(text.replace("’", "'"))])
+
+
 KINDS: dict[Any, Kind] = {
     str: Kind(QUOTED, unquoted, str),
     int: Kind(rf"-?(?:{quantities.COUNT})", lambda text: int(text.replace(",", ""))),
@@ -81,10 +89,7 @@ def kind_of(annotation: Any) -> Kind:
     if NoneType in get_args(annotation):  # in an optional part of the pattern
         return kind_of(get_args(annotation)[0])
     if get_origin(annotation) is Literal:
-        choices = {plain_name(choice): choice for choice in get_args(annotation)}
-        longest_first = sorted(choices.values(), key=len, reverse=True)
-        pattern = "|".join(r"\s+".join(map(re.escape, choice.split())) for choice in longest_first)
-        return Kind(pattern, lambda text: choices[plain_name(text)])
+        return bare_name(get_args(annotation))
     if own := next((meta for meta in getattr(annotation, "__metadata__", ()) if isinstance(meta, Kind)), None):
         return own
     if annotation not in KINDS:

@@ -52,12 +52,17 @@ def write_evidence(folder: Folder, talk: Conversation, shown: list[Shown], gap: 
     numbered += [("Waited out", analysis) for analysis in talk.log.waited_out]
     for place, (title, analysis) in enumerate(numbered):
         if place < MAX_EXCHANGES or analysis in telling:
+            arrivals = talk.upstream.arrivals(analysis) if talk.upstream and shown else []
             masked = talk.server.mask.exchange(_bounded(analysis), analysis.reply, is_error=analysis.error is not None)
             note = ", shows a problem" if analysis in telling else ""
             title += f": {analysis.status or analysis.exchange.ending}{note}"
             file = files[analysis] = attach(title, "json", "application/json", encode_exchange(masked))
             if analysis in failing and (body := masked.response.body[:_KEPT_OF_ENDLESS_BODY]):
                 attach("Its response, as text", "txt", "text/plain", body.decode(errors="replace").encode())
+            for number, arrival in enumerate(arrivals[:MAX_EXCHANGES], 1):
+                behind = encode_exchange(talk.server.mask.exchange(arrival.exchange, arrival.reply, is_error=False))
+                about = f"Upstream, try {number}: {arrival.status or arrival.exchange.ending}"
+                attach(about, "json", "application/json", behind)
             commands.append(f"# {title}\n{curl(talk.server, analysis.exchange.request, masked.request, file)}\n")
     for number, name in enumerate(gap.evidence if gap else (), 1):
         attachments.append(Attachment(f"Probe {number}", folder.probe_file(name).name, "application/json"))

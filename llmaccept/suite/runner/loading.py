@@ -23,6 +23,11 @@ ROOT = _PACKAGE / "_suite" if (_PACKAGE / "_suite").is_dir() else _PACKAGE.paren
 CATALOGUE = ROOT / "features"
 
 
+@cache
+def in_catalogue(filename: str) -> bool:
+    return Path(filename).resolve().is_relative_to(CATALOGUE)
+
+
 def locate(paths: tuple[str, ...]) -> list[FileLocation]:
     """Feature files, each perhaps with a line. Paths into the catalogue work from any folder."""
     locations: dict[tuple[Path, int | None], None] = {}

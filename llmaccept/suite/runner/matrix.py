@@ -12,13 +12,13 @@ from llmaccept.suite.language import behave_types
 from llmaccept.suite.language.gherkin import shown
 from llmaccept.suite.language.phrases import find_phrase
 from llmaccept.suite.runner.internals import row_of
-from llmaccept.suite.runner.loading import CATALOGUE, ROOT
+from llmaccept.suite.runner.loading import ROOT, in_catalogue
 from llmaccept.verdict.results import case_key, mode_name
 from llmaccept.wire.apis import APIS
 
 MODES = {"unstreamed": False, "streamed": True}
 LATENCY, ONCE, SHOULD, IF_OFFERED = "latency", "once", "should", "if-offered"
-EACH_CLIENT, APPS = "each-client", "apps"
+EACH_CLIENT, APPS, GATEWAY, LAST = "each-client", "apps", "gateway", "last"
 Place = tuple[str, bool, frozenset[str]]  # an API, whether it streams, and the tags there
 
 
@@ -48,7 +48,7 @@ class Case:
 
     @property
     def alone(self) -> bool:
-        return LATENCY in self.tags
+        return LATENCY in self.tags or LAST in self.tags
 
     @property
     def required(self) -> bool:
@@ -64,7 +64,7 @@ def expand(features: list[behave_types.Feature], offered: list[str], clients: Se
     taken, position = Counter[tuple[str, str]](), 0
     for feature in features:
         path = Path(feature.filename).resolve()
-        file = path.relative_to(ROOT).as_posix() if path.is_relative_to(CATALOGUE) else shown(path)
+        file = path.relative_to(ROOT).as_posix() if in_catalogue(feature.filename) else shown(path)
         feature_name = feature.name or path.stem
         for scenario in feature.walk_scenarios():
             row = row_of(scenario)

@@ -1,13 +1,10 @@
 """What the clients that a user names need of the catalogue, and what a run's record keeps of each client."""
 
-from functools import cache
-from pathlib import Path
-
 from llmaccept.profiles.client import Client
 from llmaccept.profiles.roster import Roster
 from llmaccept.profiles.trait import traits
 from llmaccept.suite.language.client_names import traits_named
-from llmaccept.suite.runner.loading import CATALOGUE
+from llmaccept.suite.runner.loading import in_catalogue
 from llmaccept.suite.runner.matrix import APPS, SHOULD, Case
 from llmaccept.verdict.results import ClientEntry
 
@@ -18,7 +15,7 @@ def needed_by(roster: Roster, cases: list[Case]) -> list[Case]:
 
 
 def _needs(client: Client, case: Case) -> bool:
-    if case.client or not _in_catalogue(case.scenario.filename):
+    if case.client or not in_catalogue(case.scenario.filename):
         return case.client in (None, client)
     if case.api != client.api.name or not case.offered:
         return False
@@ -26,11 +23,6 @@ def _needs(client: Client, case: Case) -> bool:
         # An application may make its library send any trait that is a must.
         return set(named) <= set(client.manner.traits) or not (client.is_agent or SHOULD in case.tags)
     return client.has_mode(case.stream) and not (client.is_agent and APPS in case.tags)
-
-
-@cache
-def _in_catalogue(filename: str) -> bool:
-    return Path(filename).resolve().is_relative_to(CATALOGUE)
 
 
 def client_entries(roster: Roster) -> list[ClientEntry]:

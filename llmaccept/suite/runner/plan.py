@@ -15,8 +15,8 @@ from llmaccept.suite.language import behave_types
 from llmaccept.suite.language.budget_names import check_budgets
 from llmaccept.suite.language.client_names import check_clients
 from llmaccept.suite.language.gherkin import Checker, shown
-from llmaccept.suite.runner.loading import CATALOGUE, locate, read_features
-from llmaccept.suite.runner.matrix import Case, expand
+from llmaccept.suite.runner.loading import CATALOGUE, in_catalogue, locate, read_features
+from llmaccept.suite.runner.matrix import GATEWAY, LAST, Case, expand
 from llmaccept.suite.runner.named_clients import needed_by
 from llmaccept.suite.runner.options import Options
 from llmaccept.targets.file import Target
@@ -37,11 +37,12 @@ class Plan:
         self.features: list[behave_types.Feature] = list(runner.features)
         self.roster = options.roster(target)
         self._wanted = _filter(options)
+        self._has_upstream = target.upstream is not None
         Checker(runner.step_registry).check(self.features)
         check_clients(self.roster, self.features)
         if target.budgets or any(entry.scenario for entry in target.known):
             every_feature = self.features + (read_features(default_paths(target)) if options.paths else [])
-            check_budgets(target, every_feature)
+            check_budgets(target, [each for each in every_feature if not self._lacks_upstream(each)])
             _check_known(target, every_feature, self.roster)
         self.selected(target.apis or list(APIS))
         self.suite, self.selection = _describe(options, target)
@@ -49,6 +50,8 @@ class Plan:
     def selected(self, apis: list[str], may_be_empty: bool = False) -> list[Case]:
         """The cases of all shards. Those that need a quiet server come last."""
         cases = list(filter(self._wanted, expand(self.features, apis, self.roster.clients)))
+        if cases and not (cases := [case for case in cases if not self._lacks_upstream(case.scenario.feature)]):
+            raise CannotRun("The @gateway scenarios need the mock behind the server. Give --upstream PORT.")
         if self.roster.named:
             # If the server lacks their APIs, the run goes on to say so.
             cases = needed_by(self.roster, cases)
@@ -58,8 +61,12 @@ class Plan:
             used = ", ".join(dict.fromkeys(client.api.name for client in self.roster.wanted if self.roster.named))
             advice = f" The clients that are named use {used}." if used else ""
             raise CannotRun(f"No scenario matches the selection on {', '.join(apis)}.{advice}")
-        cases.sort(key=lambda case: case.alone)
+        cases.sort(key=lambda case: (LAST in case.tags, case.alone))
         return cases
+
+    def _lacks_upstream(self, feature: behave_types.Feature) -> bool:
+        """The catalogue's features for gateways are then no part of it."""
+        return not self._has_upstream and GATEWAY in feature.tags and in_catalogue(feature.filename)
 
     def cases(self, apis: list[str]) -> list[Case]:
         index, count = self.options.shard or (1, 1)

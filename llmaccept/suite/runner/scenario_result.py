@@ -20,6 +20,7 @@ from llmaccept.verdict.results import Outcome, Result, ScenarioFinding
 from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.capabilities import capabilities_used
+from llmaccept.wire.gateway.explain import what_changed
 from llmaccept.wire.rules import Level
 
 Shown = tuple[ScenarioFinding, Analysis | None]  # a finding, and the exchange that shows it
@@ -66,6 +67,8 @@ def scenario_result(
     for finding, analysis in ordered:
         if finding.rule == rules.REQUEST_REFUSED.id and case.required and analysis:
             finding.message += _how_to_accept(analysis, talk)
+        if finding.step or finding.level == "must":
+            finding.message += _through_gateway(finding, analysis, talk)
         finding.message, finding.step = mask.text(finding.message), mask.text(finding.step)
         finding.known = [n for n, entry in enumerate(talk.server.target.known) if excuses(entry, result, finding)]
     name_harmed(result.findings, case, talk)
@@ -98,6 +101,14 @@ def _how_to_accept(analysis: Analysis, talk: Conversation) -> str:
         '. To accept that, tag the scenario @if-offered, or run "llmaccept known". If another API serves it, you can'
         f" set {settings} in the target."
     )
+
+
+def _through_gateway(finding: ScenarioFinding, analysis: Analysis | None, talk: Conversation) -> str:
+    """Of the gateway's own rules, each finding says that already."""
+    if not (talk.upstream and analysis and talk.upstream.is_traced(analysis)):
+        return ""
+    line = what_changed(analysis, talk.upstream.arrivals(analysis))
+    return f". {line}" if line and not finding.rule.startswith("gateway.") else ""
 
 
 def _leaves_budget_open(step: behave_types.Step, talk: Conversation) -> bool:

@@ -22,7 +22,7 @@ from llmaccept.suite.runner.options import Options
 from llmaccept.suite.runner.scenario_result import is_built_in, scenario_result
 from llmaccept.suite.runner.transcript import show_transcript
 from llmaccept.suite.scenario.conversation import Conversation
-from llmaccept.suite.scenario.outcomes import Mismatch, NotApplicable, OverBudget
+from llmaccept.suite.scenario.outcomes import Mismatch, NotApplicable, SoftMismatch
 from llmaccept.suite.scenario.sender import Sender
 from llmaccept.targets.server import Server
 from llmaccept.verdict.results import Result
@@ -51,7 +51,7 @@ class CaseScenario(Scenario):  # type: ignore[misc]
         failure = self.steps[at].exception
         only_checks = all(step.step_type == "then" and is_built_in(step) for step in self.steps[at + 1 :])
         own_check = self.case.required and isinstance(failure, Mismatch) and not failure.rule
-        return isinstance(failure, OverBudget) or (own_check and only_checks)
+        return isinstance(failure, SoftMismatch) or (own_check and only_checks)
 
     def should_run_with_tags(self, _expression: object) -> bool:
         return True

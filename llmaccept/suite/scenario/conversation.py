@@ -16,6 +16,7 @@ from llmaccept.suite.scenario.next_request import NextRequest
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Unreadable, too_costly
 from llmaccept.suite.scenario.placeholders import fill_turn
 from llmaccept.suite.scenario.sender import Sender
+from llmaccept.suite.scenario.upstream_log import UpstreamLog
 from llmaccept.targets.ceiling import Unlimited, within
 from llmaccept.targets.server import Server
 from llmaccept.wire import rules
@@ -48,6 +49,7 @@ class Conversation:
         self.next = NextRequest(server, api, streamed, required, self.log)
         self.history = RequestHistory()
         self.focus: Analysis | None = None  # the one that a step is looking at, and that its failure will show
+        self.upstream = UpstreamLog(server.upstream, server.mask) if server.upstream else None
         self._sender = sender
 
     @property
@@ -108,6 +110,7 @@ class Conversation:
         """They are logged, but leave the history as it is."""
         for request in requests:
             self.server.mask.add_credentials(request)
+        requests = self.upstream.trace(requests) if self.upstream else requests
         waited_out = self.log.waited_out if self.next.waits else None
         send = partial(self._sender.send, requests, profile or LoadProfile(), waited_out, options)
         try:
@@ -117,6 +120,10 @@ class Conversation:
         self.log.analyses += analyses
         self.log.expected_cuts.update(analyses if self.next.limit_includes_reasoning else ())
         self.log.unused_setting = ""
+        if self.upstream:
+            self.upstream.note(analyses)
+            if any(self.upstream.missed_script(each) for each in analyses if each.exchange.ending != "left"):
+                self.doubt("the request did not reach the upstream, so the script had no part in its answer")
         return analyses
 
     def control(self, **settings: Any) -> Analysis:

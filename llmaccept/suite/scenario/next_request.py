@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from msgspec import field
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from llmaccept.client.transport import DEFAULT_OPTIONS
 from llmaccept.profiles.client import Client
@@ -15,9 +15,9 @@ from llmaccept.suite.scenario.placeholders import fill_turn
 from llmaccept.targets.file import expanded
 from llmaccept.targets.probes import find_gap
 from llmaccept.targets.server import KEY_HEADERS, Server, key_in
-from llmaccept.wire.api import Api
+from llmaccept.wire.api import Api, Place
 from llmaccept.wire.capabilities import capabilities_used
-from llmaccept.wire.fields import without
+from llmaccept.wire.fields import with_field, without
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.model.parts import Part
 from llmaccept.wire.model.prompt import Prompt, Turn
@@ -63,6 +63,13 @@ class NextRequest:
                 raise Missing(gap)
         self._log.capabilities.update(capabilities)
 
+    def need_place(self, place: Place) -> None:
+        if place not in self.api.places:
+            raise NotApplicable(f"the {self.api.name} API does not have {place}")
+
+    def set_field(self, path: str, value: Any) -> None:
+        self.edits.append(lambda r: replace(r, body=with_field(r.body, path, value)) if isinstance(r.body, dict) else r)
+
     def act_as(self, clients: list[Client]) -> None:
         """`clients` are one client's entries, for each of its APIs."""
         name, api = clients[0].name, self.api
@@ -91,8 +98,9 @@ class NextRequest:
                 prompt.temperature = 0.0
         if prompt.max_tokens is not None and "max_tokens" in own:
             prompt.max_tokens += 0 if self.limit_includes_reasoning else self.server.allowance_for(prompt)
-            if prompt.max_tokens < self.api.min_tokens:
-                raise NotApplicable(f"the {self.api.name} API takes no token limit under {self.api.min_tokens}")
+            for api in filter(None, [self.api, self.server.api_behind(self.api)]):
+                if prompt.max_tokens < api.min_tokens:
+                    raise NotApplicable(f"the {api.name} API takes no token limit under {api.min_tokens}")
         as_it_is = self.client.manner.request if self.client else {}
         return self._edited(self.server.generation(self.api, prompt, self.base_path, as_it_is))
 

@@ -21,8 +21,12 @@ class Mismatch(Stop):
         super().__init__(f"{labels}expected {expected}, got {got}")
 
 
-class OverBudget(Mismatch):
-    """The steps after it still run, so that one missed budget leaves no other unjudged."""
+class SoftMismatch(Mismatch):
+    """The steps after it still run, so that it hides no other."""
+
+
+class OverBudget(SoftMismatch):
+    """A figure misses its budget."""
 
 
 class Unreadable(Stop):

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from llmaccept.load.distribution import Distribution
-from llmaccept.load.figures import intervals, untimed_reason
+from llmaccept.load.figures import GATEWAY_FIGURES, intervals, untimed_reason
 from llmaccept.load.tally import Tally
 from llmaccept.suite.scenario.conversation import Conversation
+from llmaccept.suite.scenario.experiments.gateway.delay import gateway_delays
 from llmaccept.wire.analyze import Analysis
 
 _MOST_ROUNDS = 12
@@ -18,17 +19,14 @@ def measure_until(
     """Of a request and its repeats, the one with the least uncertainty counts, whatever its value."""
 
     def uncertainty(analysis: Analysis) -> float:
-        low, high = intervals(analysis.timing).get(figure, (0.0, 0.0))
+        low, high = intervals(analysis.timing).get(GATEWAY_FIGURES.get(figure, figure), (0.0, 0.0))
         return high - low
 
     allowed, rounds = max(_MOST_REQUESTS, 2 * len(talk.latest)), _MOST_ROUNDS
     batch = talk.history.latest
     while True:
         clearest = [min(each, *batch.repeats.get(each, [each]), key=uncertainty) for each in analyses]
-        tally = Tally()
-        for analysis in clearest:
-            tally.add(analysis, None)
-        values = tally.figures[figure]
+        values = _measured(talk, figure, clearest)
         if not values.size or is_clear(values) or not all(each.action == "generate" for each in analyses):
             return values
         # Under load, a request is only comparable among all the others.
@@ -45,3 +43,12 @@ def measure_until(
                 talk.expect_error(repeat)  # errors are judged on the requests that the scenario asked for
             else:
                 batch.repeats.setdefault(analysis, []).append(repeat)
+
+
+def _measured(talk: Conversation, figure: str, analyses: list[Analysis]) -> Distribution:
+    if figure in GATEWAY_FIGURES:
+        return gateway_delays(talk, figure, analyses)
+    tally = Tally()
+    for analysis in analyses:
+        tally.add(analysis, None)
+    return tally.figures[figure]
