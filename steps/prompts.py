@@ -9,7 +9,6 @@ from llmaccept.api import Conversation, Table, Turn
 from llmaccept.errors import CannotRun
 from llmaccept.suite.language.arguments import Value, one_of
 from llmaccept.suite.scenario.definitions import setting
-from llmaccept.suite.scenario.outcomes import NotApplicable
 from llmaccept.userfiles import read_bytes
 from llmaccept.wire.capabilities import CAPABILITIES
 from llmaccept.wire.model.parts import Image, Text
@@ -69,7 +68,7 @@ def attach_pdf(talk: Conversation) -> None:
     """Given I attach a PDF
     # One blank page.
     """
-    talk.next.need_place("documents")
+    talk.next.need_in_api("documents", lambda api: "documents" in api.places)
     talk.next.attachments = [*talk.next.attachments, blank_page()]
 
 
@@ -99,9 +98,8 @@ def set_sampling(talk: Conversation, name: SamplingName, value: Value) -> None:
     """Given the setting top_k is 40
     # Or top_p, frequency_penalty or presence_penalty, wherever the API has it.
     """
-    if not (path := talk.api.fields.get(name) or talk.api.sampling_fields.get(name)):
-        raise NotApplicable(f"the {talk.api.name} API does not have {name}")
-    talk.next.set_field(path, value)
+    talk.next.need_in_api(name, lambda api: api.field_of(name))
+    talk.next.set_field(talk.api.field_of(name), value)
 
 
 @setting("answers are as repeatable as the server allows")

@@ -23,6 +23,7 @@ from llmaccept.errors import CannotRun
 from llmaccept.quantities import Bound, counted, within
 from llmaccept.suite.scenario.definitions import setting
 from llmaccept.suite.scenario.experiments.limits import defer_to
+from llmaccept.suite.scenario.outcomes import NotApplicable
 from llmaccept.suite.scenario.placeholders import fill
 from llmaccept.suite.scenario.values import checked_schema, empty_object, matches_cell, schema_from
 from llmaccept.targets.probes import find_gap
@@ -168,8 +169,8 @@ def tool_returns(talk: Conversation, text: str, image: Literal["an image"] | Non
     When the tool returns an image and "The screen"
     # Answers each call of the latest reply.
     """
-    if image:
-        talk.next.need_place("images in results")
+    if image and "images in results" not in talk.api.places:
+        raise NotApplicable(f"the {talk.api.name} API does not have images in tool results")
     choice = talk.choice
     expect(choice.calls, "a call of a function or a custom tool to answer", quote(_called(choice) or choice.text))
     talk.notes[_CALLED] = [*talk.history.turns, choice.as_turn()]

@@ -70,7 +70,7 @@ def _check_history(prompt: Prompt, errors: Findings) -> None:
             _check_signature(part.signature, errors, part.text, thought)
             thought = ""
         elif isinstance(part, ToolResult) and (part.name or part.call_id) not in called - {""}:
-            errors.add(rules.SHAPE_FIELD, "tool result", "the id of an earlier call", quote(part.call_id))
+            errors.add(rules.SHAPE_FIELD, "tool result", "that of an earlier call", quote(part.name or part.call_id))
 
 
 def _check_signature(signature: str, errors: Findings, *texts: str) -> None:

@@ -6,7 +6,7 @@ import random
 import re
 import secrets
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 from llmaccept.mock.examples import example
 from llmaccept.mock.tokens import count_tokens, tokenize
@@ -196,6 +196,9 @@ def _tools_to_call(prompt: Prompt, said: str) -> list[tuple[str, Tool]]:
     ]
     if prompt.tool_choice == "required" and not allowed and prompt.has_provider_tools():
         raise ApiError(400, "The mock has no tools of its own, so none can be forced.", "invalid_value", "tool_choice")
+    # A gateway may make a user's turn of an agent's closing note, so the whole run of those counts.
+    unanswered = takewhile(lambda turn: turn.role != "assistant", reversed(prompt.turns))
+    said = " ".join([said, *(turn.text for turn in unanswered if turn.role == "user")])
     named = [] if prompt.last_message.results else [each for each in allowed if _names(said, each[1].name)]
     tools = named or (allowed[:1] if prompt.tool_choice == "required" else [])
     return tools[:1] if prompt.parallel_calls is False else tools

@@ -5,6 +5,8 @@ from codecs import BOM_UTF8
 from collections.abc import Generator
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from llmaccept.wire import rules
 from llmaccept.wire.api import Action, Api
 from llmaccept.wire.apis import Route, find_route
@@ -84,6 +86,15 @@ def analyze(exchange: Exchange, tokenizer: Tokenizer | None = None, route: Route
     for _ in analyze_in_slices(analysis, tokenizer, route):
         pass
     return analysis
+
+
+def analyze_finished(exchange: Exchange) -> Analysis:
+    """For another client's exchange. Many close once they have the last event, just before the body ends."""
+    if exchange.ending == "left" and exchange.response.body:
+        whole = analyze(replace(exchange, ending="complete"))
+        if whole.action == "generate" and not whole.unreadable and not whole.breaks(rules.STREAM_DONE_MARKER):
+            return whole
+    return analyze(exchange)
 
 
 def analyze_in_slices(

@@ -76,6 +76,10 @@ class Api:
     counting: Counting | None = None
     storage: Storage | None = None
 
+    def field_of(self, setting: str) -> str:
+        """Empty if the body has no place for it."""
+        return self.fields.get(setting) or self.sampling_fields.get(setting, "")
+
     def framing_for(self, request: Request) -> Framing:
         return next(framing for framing in self.framings if framing.is_asked_by(request))
 

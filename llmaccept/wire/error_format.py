@@ -8,6 +8,7 @@ from llmaccept.wire.model.exchange import Json, Response
 from llmaccept.wire.shape import parse_object
 
 ABSENT_STATUSES = (404, 405, 501)
+BUSY_STATUSES = (408, 429, 503, 529)
 
 
 class ApiError(Exception):

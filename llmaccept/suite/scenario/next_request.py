@@ -15,7 +15,7 @@ from llmaccept.suite.scenario.placeholders import fill_turn
 from llmaccept.targets.file import expanded
 from llmaccept.targets.probes import find_gap
 from llmaccept.targets.server import KEY_HEADERS, Server, key_in
-from llmaccept.wire.api import Api, Place
+from llmaccept.wire.api import Api
 from llmaccept.wire.capabilities import capabilities_used
 from llmaccept.wire.fields import with_field, without
 from llmaccept.wire.model.exchange import Json, Request
@@ -63,9 +63,11 @@ class NextRequest:
                 raise Missing(gap)
         self._log.capabilities.update(capabilities)
 
-    def need_place(self, place: Place) -> None:
-        if place not in self.api.places:
-            raise NotApplicable(f"the {self.api.name} API does not have {place}")
+    def need_in_api(self, what: str, has_it: Callable[[Api], object]) -> None:
+        """Behind a gateway, a scenario that is no requirement needs it in the upstream's API too."""
+        for api in filter(None, [self.api, None if self.required else self.server.api_behind(self.api)]):
+            if not has_it(api):
+                raise NotApplicable(f"the {api.name} API does not have {what}")
 
     def set_field(self, path: str, value: Any) -> None:
         self.edits.append(lambda r: replace(r, body=with_field(r.body, path, value)) if isinstance(r.body, dict) else r)

@@ -37,7 +37,7 @@ def _ending(side: Analysis) -> str | None:
     """A refusal is a part of the reply on some APIs, and its finish reason on the others."""
     choice = side.reply.first
     if choice.refusal or choice.finish == "filter":
-        return "a refusal"
+        return "refusal"
     return "tool_calls" if choice.finish == "stop" and choice.calls else choice.finish
 
 

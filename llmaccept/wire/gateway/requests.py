@@ -157,11 +157,8 @@ def _schema_change(sent: Analysis, got: Analysis) -> Change | None:
 def _sampling(name: str) -> Aspect:
     """Reasoning rules these out on some models. A gateway may hold them in 32 bits."""
 
-    def path(api: Api) -> str:
-        return api.fields.get(name) or api.sampling_fields.get(name, "")
-
     def value(side: Analysis) -> Any:
-        found = get_field(side.prompt.source, path(side.api)) if side.api else MISSING
+        found = get_field(side.prompt.source, side.api.field_of(name)) if side.api else MISSING
         return None if found is MISSING else found
 
     def change(sent: Analysis, got: Analysis) -> Change | None:
@@ -170,7 +167,7 @@ def _sampling(name: str) -> Aspect:
         fair = got.prompt.reasoning or (numbers and math.isclose(own, arrived, rel_tol=1e-6))
         return None if fair else unless_equal(own, arrived)
 
-    return Aspect(lambda sent: value(sent) is not None, change, lambda api: bool(path(api)))
+    return Aspect(lambda sent: value(sent) is not None, change, lambda api: bool(api.field_of(name)))
 
 
 def _flag(is_set: Callable[[Prompt], object], capability: str) -> Aspect:

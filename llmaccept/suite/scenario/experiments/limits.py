@@ -10,12 +10,12 @@ from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Missing, e
 from llmaccept.targets.gaps import CONTEXT, Cause, Gap
 from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
+from llmaccept.wire.error_format import BUSY_STATUSES
 from llmaccept.wire.findings import quote
 from llmaccept.wire.model.prompt import Turn
 from llmaccept.wire.rules import RULES, Rule
 from llmaccept.wire.shape import ABSENT
 
-BUSY_STATUSES = (408, 429, 503, 529)
 _MEANT = "text before the stop sequence"
 _ROOM_FOR_OVERSIZED = 5  # contexts: the prompt has 2.2 bytes for each token of one, and the run must go on after it
 

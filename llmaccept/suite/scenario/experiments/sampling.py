@@ -37,6 +37,7 @@ def check_repeats(talk: Conversation) -> None:
         return
     if seeded and len({talk.control(seed=None, temperature=0.0).reply.text for _ in range(3)}) > 1:
         raise Inconclusive("the server does not repeat itself even at temperature 0")
+    talk.focus = talk.latest[0]
     raise Mismatch("the same answer again", f"{_TRIES} different ones")
 
 

@@ -14,7 +14,7 @@ from llmaccept.profiles.dress import PROSE
 from llmaccept.profiles.profile import worst
 from llmaccept.profiles.requests import PADDING, PADDING_WORDS, WEATHER
 from llmaccept.suite.scenario.conversation import Conversation
-from llmaccept.suite.scenario.experiments.limits import BUSY_STATUSES, defer_to
+from llmaccept.suite.scenario.experiments.limits import defer_to
 from llmaccept.suite.scenario.experiments.traits import (
     LEAST_GROWTH,
     counts_follow_prompt,
@@ -29,6 +29,7 @@ from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.capabilities import PLAIN_QUESTION
 from llmaccept.wire.checks.reply import SMALLEST_CONTEXT
+from llmaccept.wire.error_format import BUSY_STATUSES
 from llmaccept.wire.findings import Finding
 from llmaccept.wire.model.exchange import Request
 from llmaccept.wire.model.parts import Call

@@ -7,11 +7,12 @@ from llmaccept.client.transport import DEFAULT_OPTIONS, Leave, Listener, SendOpt
 from llmaccept.profiles.requests import PADDING, PADDING_WORDS, plain_prompt, prompt_with, request_with
 from llmaccept.profiles.trait import Form, Trait
 from llmaccept.suite.scenario.conversation import Conversation
-from llmaccept.suite.scenario.experiments.limits import BUSY_STATUSES, input_growth, need_context
+from llmaccept.suite.scenario.experiments.limits import input_growth, need_context
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, NotApplicable, too_costly
 from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.capabilities import PLAIN_QUESTION
+from llmaccept.wire.error_format import BUSY_STATUSES
 from llmaccept.wire.model.exchange import Response
 from llmaccept.wire.model.prompt import Turn
 

@@ -131,6 +131,7 @@ class _Body(Struct):
     tools: list[_Tool] | None = None
     tool_choice: _ToolChoice | None = None
     output_config: _OutputConfig | None = None
+    output_format: _Format | None = None  # its earlier name, which gateways still send
     thinking: _Thinking | None = None
     thread: _Thread | None = None
 
@@ -166,8 +167,8 @@ def decode_prompt(request: Request, errors: Findings) -> Prompt:
         prompt.tool_choice = _CHOICES.get(choice.type)
         prompt.tool_names = [choice.name] if choice.type == "tool" else []
         prompt.parallel_calls = False if choice.disable_parallel_tool_use else None
-    if body.output_config and body.output_config.format:
-        prompt.json, prompt.schema = True, body.output_config.format.schema
+    if output_format := (body.output_config and body.output_config.format) or body.output_format:
+        prompt.json, prompt.schema = True, output_format.schema
     return prompt
 
 

@@ -47,7 +47,9 @@ def _seen(analysis: Analysis) -> str:
         return analysis.refusal or analysis.exchange.error
     if analysis.breaks(rules.STREAM_CUT):
         return "a stream that stops without an error"
-    return f"status {analysis.status} and the finish reason {json_text(analysis.reply.first.finish)}"
+    finish = analysis.reply.first.finish
+    ending = "no finish reason" if finish is None else f'the finish reason "{finish}"'
+    return f"status {analysis.status} and {'an unknown finish reason' if finish == 'other' else ending}"
 
 
 def check_failure_shows(talk: Conversation) -> None:
