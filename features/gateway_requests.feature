@@ -46,7 +46,6 @@ Feature: Requests through a gateway
       | temperature                   | the temperature is 0.25    |
       | seed                          | the seed is 7              |
       | request for log probabilities | I want log probabilities   |
-      | request to reason             | I want reasoning           |
       | request for JSON              | the answer must be JSON    |
 
   Scenario Outline: The upstream receives a <what> of 0
@@ -59,6 +58,12 @@ Feature: Requests through a gateway
       | what        |
       | temperature |
       | seed        |
+
+  Scenario: The upstream receives the request to reason
+    Given I want reasoning
+    And the mock reasons "Rivers flow."
+    When I ask "Name a river."
+    Then the upstream receives the request to reason
 
   Scenario: The upstream receives the answer's schema
     Given the answer must be JSON with:

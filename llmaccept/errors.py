@@ -1,11 +1,17 @@
 """The one error that users see as a message, without a traceback."""
 
 import difflib
+import os
 from collections.abc import Iterable
 
 
 class CannotRun(Exception):
     """Bad input or a missing server. The command prints the message and exits with status 2."""
+
+
+def cannot_listen(host: str, port: int, error: OSError) -> CannotRun:
+    cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+    return CannotRun(f"Cannot listen on {host}, port {port}: {cause}.")
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

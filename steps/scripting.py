@@ -36,6 +36,7 @@ def answers(talk: Conversation, text: str) -> None:
 def reasons(talk: Conversation, text: str) -> None:
     '''Given the mock reasons "France has one capital."'''
     _script(talk, reasoning=text)
+    talk.next.upstream_reasons = True
 
 
 @setting("the mock[ {also}] calls {name} with {arguments}")

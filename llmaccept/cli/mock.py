@@ -18,10 +18,10 @@ from llmaccept.mock.faults import FAULTS
 from llmaccept.mock.pacer import new_exact_loop
 from llmaccept.mock.script import Script
 from llmaccept.mock.server import Mock
+from llmaccept.mock.serving import listening
 from llmaccept.mock.settings import DEFAULT_MODEL, MODELS_VARIABLE, UPSTREAM_VARIABLE, Settings, UpstreamSettings
 from llmaccept.mock.upstream import UpstreamMock
 from llmaccept.quantities import Seconds
-from llmaccept.serving import listening
 
 
 def main(

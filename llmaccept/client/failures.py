@@ -3,6 +3,8 @@
 import os
 import ssl
 
+CLOSED = "a closed connection"
+
 
 def describe_failure(error: BaseException) -> str:
     """The cause in plain words, which unlike the libraries' own hold no address."""
@@ -25,4 +27,4 @@ def describe_failure(error: BaseException) -> str:
         return "a malformed HTTP chunk"
     if "ContentEncodingError" in text:
         return "a body that cannot be decompressed"
-    return "an answer that is not HTTP" if "BadStatusLine" in text or "BadHttp" in text else "a closed connection"
+    return "an answer that is not HTTP" if "BadStatusLine" in text or "BadHttp" in text else CLOSED

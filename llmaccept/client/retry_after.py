@@ -27,14 +27,14 @@ class RetryAfter:
         """`on_wait` gets each refusal that is waited out."""
         exchange = await transport.send(request, options)
         for _ in range(_MAX_WAITS):
-            if (seconds := _wait_for(exchange.response)) is None or not self._waiting_helps:
+            if (seconds := wait_for(exchange.response)) is None or not self._waiting_helps:
                 break
             on_wait(exchange)
             await asyncio.sleep(seconds)
             # A user waits as well, so the times run from the first try.
             so_far = (exchange.timing and exchange.timing.ended) or 0
             exchange = await transport.send(request, replace(options, queued=so_far + int(1e9 * seconds)))
-        if exchange.response.status == 200 or _wait_for(exchange.response) is not None:
+        if exchange.response.status == 200 or wait_for(exchange.response) is not None:
             self._waiting_helps = exchange.response.status == 200
         return exchange
 
@@ -48,7 +48,7 @@ def asked_wait(response: Response) -> float | None:
     return seconds
 
 
-def _wait_for(response: Response) -> float | None:
+def wait_for(response: Response) -> float | None:
     if response.status not in (429, 503, _OVERLOADED):
         return None
     seconds = asked_wait(response)

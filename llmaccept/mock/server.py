@@ -17,9 +17,9 @@ from llmaccept.mock.paced import PacedUrl, parse_paced
 from llmaccept.mock.pacer import Pacer
 from llmaccept.mock.request import Crowd, MockRequest
 from llmaccept.mock.script import Script
+from llmaccept.mock.serving import MAX_BODY_BYTES
 from llmaccept.mock.settings import SERVER_NAME, Settings
 from llmaccept.mock.side_routes import answer_side_route
-from llmaccept.serving import MAX_BODY_BYTES, let_body_come
 from llmaccept.wire.apis import Route, find_route, likeliest_api
 from llmaccept.wire.error_format import ApiError
 from llmaccept.wire.model.exchange import Exchange, Request
@@ -106,7 +106,8 @@ class Mock:
 
 
 async def read_body(incoming: web.BaseRequest) -> bytes:
-    let_body_come(incoming)
+    if incoming.headers.get("expect", "").lower() == "100-continue" and incoming.transport:
+        incoming.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
     try:
         if (incoming.content_length or 0) <= MAX_BODY_BYTES:
             return await incoming.read()

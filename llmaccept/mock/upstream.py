@@ -67,8 +67,9 @@ class UpstreamMock(Mock):
             case ["arrivals", tracer]:
                 exchanges = [arrival.as_exchange() for arrival in self._arrivals.get(tracer) or ()]
                 return web.Response(body=msgspec.msgpack.encode(exchanges))
-            case ["settle"]:
+            case ["settle", size]:
                 self._learning = False
+                self._change(replace(self.settings, context_size=int(size) or self.settings.context_size))
         return web.Response()
 
     async def read_request(self, incoming: web.BaseRequest, request: MockRequest) -> None:
@@ -114,4 +115,7 @@ class UpstreamMock(Mock):
 
     def _learn(self, model: str) -> None:
         if model and model not in self.settings.models:
-            self.settings = self.generation.settings = replace(self.settings, models=(*self.settings.models, model))
+            self._change(replace(self.settings, models=(*self.settings.models, model)))
+
+    def _change(self, settings: Settings) -> None:
+        self.settings = self.generation.settings = settings

@@ -2,6 +2,7 @@
 
 import time
 
+from llmaccept.client.failures import CLOSED
 from llmaccept.errors import CannotRun
 from llmaccept.mock.settings import SERVER_NAME
 from llmaccept.targets.api_probes import try_apis
@@ -17,7 +18,7 @@ WAIT_FOR_START, _WAIT_FOR_LOADING = 10.0, 120.0
 
 
 class NothingAnswered(CannotRun):
-    """The server is there, and takes the key."""
+    """Of a gateway, that may be because it does not find its upstream."""
 
 
 def discover(server: Server, first_api_only: bool = False) -> None:
@@ -65,7 +66,8 @@ def _wait_until_ready(server: Server) -> list[Analysis]:
         if hopeless or time.monotonic() - started >= limit:
             advice = ' Name the CA in the target\'s "ca_file".' if "certificate" in error else ""
             waited = "" if hopeless else f" after {time.monotonic() - started:.0f} s"
-            raise CannotRun(f"The server cannot be reached{waited}: {analysis.refusal or error}.{advice}")
+            kind = NothingAnswered if loading or error == CLOSED else CannotRun
+            raise kind(f"The server cannot be reached{waited}: {analysis.refusal or error}.{advice}")
         time.sleep(0.25)
 
 
@@ -86,7 +88,7 @@ def _choose_model(server: Server, pages: list[Analysis], wants_size: bool) -> No
     if not server.model and not models:
         if first.status in (400, 401, 403):
             raise _nothing_works(server, first)
-        raise CannotRun(f"The server lists no model ({first.error or 'an empty list'}). Name one with --model.")
+        raise NothingAnswered(f"The server lists no model ({first.error or 'an empty list'}). Name one with --model.")
     server.model = server.model or models[0]
     server.context_size = server.context_size or listed_context_size(pages, server.model)
 

@@ -103,8 +103,7 @@ def _probe_setting(prober: Prober, how: SettingProbe) -> None:
         other_way = [server.generation(api, replace(asking, **how.other_way))] if how.other_way else []
         if not any(_shows(capability, prober.answer(each)) for each in (*simpler, streaming, *other_way)):
             raise Lacking("refused", describe(analysis))
-    # An upstream is known to reason, so a gateway that shows none has lost it.
-    elif capability == "reasoning" and worked(analysis) and not analysis.reply.first.reasoning and not server.upstream:
+    elif capability == "reasoning" and worked(analysis) and not analysis.reply.first.reasoning:
         streamed = prober.answer(server.generation(api, replace(asking, stream=True)))
         if worked(streamed) and not streamed.reply.first.reasoning:
             raise Lacking("none shown", "its replies show none")

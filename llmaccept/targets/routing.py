@@ -34,7 +34,7 @@ def discover_gateway(server: Server, upstream: Upstream, first_api_only: bool) -
         _find_routes(server, upstream)  # it can say more
         raise
     _find_routes(server, upstream)
-    upstream.settle()
+    upstream.settle(server.context_size)
     server.upstream = upstream
 
 
@@ -67,9 +67,10 @@ def _find_routes(server: Server, upstream: Upstream) -> None:
         remedy = _REMEDIES.get(401 if "API key" in (first.reply.error or "") else first.status, "")
         path = quote(first.exchange.request.path.partition("?")[0])
         raise CannotRun(f"The upstream refuses the gateway's request to {path}, with {first.error}. {remedy}".rstrip())
+    model = f'the model "{server.model}"' if server.model else "a model"
     advice = (
-        f'Nothing reaches the upstream. In the gateway, route the model "{server.model}" to port {upstream.port} of '
-        "this machine. If the gateway is on another, or in a container, name a host to listen on: --upstream HOST:PORT."
+        f"Nothing reaches the upstream. In the gateway, route {model} to port {upstream.port} of this machine."
+        " If the gateway is on another, or in a container, name a host to listen on: --upstream HOST:PORT."
     )
     if any(map(worked, tries)):
         raise CannotRun(f"{advice} The gateway answered from somewhere else.")

@@ -41,8 +41,10 @@ class Server:
         self.key_variable = target.api_key_env or KEY_VARIABLE
         self.key = key or _key(target.api_key_env)
         address = parse_address(expanded(target.url or ""))
-        prefix, self.path = _split_path(address.path, exact_path)
+        prefix, self.path = split_path(address.path, exact_path)
         self.endpoint = endpoint_of(target, address, prefix)
+        if exact_path and self.endpoint.query.pop("alt", None) == "sse":  # it is part of Google's streamed route
+            self.path += "?alt=sse"
         self.login = address.login and "Basic " + base64.b64encode(address.login.encode()).decode()
         self.variables: dict[str, str] = {}  # for a curl command: secret values, and the variables that hold them
 
@@ -193,7 +195,7 @@ def _key(named: str | None) -> str | None:
     return os.environ.get(KEY_VARIABLE, "").strip() or None
 
 
-def _split_path(path: str, exact: bool) -> tuple[str, str]:
+def split_path(path: str, exact: bool) -> tuple[str, str]:
     """The prefix that is part of the address, and the API's own path after it."""
     route = find_route(Request("POST", path))
     before = path[: len(route.prefix)] if route and (exact or route.action == "generate") else path

@@ -30,9 +30,9 @@ class Upstream:
     def script(self, tracer: str, answer: str) -> None:
         self._call(f"script/{tracer}", answer.encode())
 
-    def settle(self) -> None:
-        """From now on it refuses any model name that it has not seen."""
-        self._call("settle")
+    def settle(self, context_size: int | None) -> None:
+        """From now on it refuses any model name that it has not seen, and has the context that the gateway names."""
+        self._call(f"settle/{context_size or 0}")
 
     def arrivals(self, tracer: str) -> list[Analysis]:
         exchanges = msgspec.msgpack.decode(self._call(f"arrivals/{tracer}"), type=list[Exchange])

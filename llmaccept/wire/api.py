@@ -21,7 +21,10 @@ from llmaccept.wire.shape import parse_object
 Action = Literal["generate", "count", "embed", "models", "model", "retrieve", "input_items", "compact"]
 PLAIN_FIELDS = {name: name for name in ("model", "max_tokens", "temperature", "top_p", "stream")}
 # What only some APIs have a place for, and a gateway between two of those must carry.
-Place = Literal["documents", "images in results", "signatures", "refusals", "reasoning tokens", "cache writes"]
+# "shown reasoning" is a way to ask for the words of the reasoning, and not only for the effort.
+Place = Literal[
+    "documents", "images in results", "shown reasoning", "signatures", "refusals", "reasoning tokens", "cache writes"
+]
 Split = Callable[[str], list[str]]  # cuts text into the deltas of a stream
 
 

@@ -8,7 +8,7 @@ import tempfile
 from asyncio.subprocess import DEVNULL
 from pathlib import Path
 
-from llmaccept.serving import listening
+from llmaccept.mock.serving import listening
 from llmaccept.wire.apis import find_route
 from llmaccept.wire.error_format import ApiError
 from llmaccept.wire.findings import Findings

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from llmaccept.mock.serving import listening
 from llmaccept.mock.settings import DEFAULT_MODEL
-from llmaccept.serving import listening
 from llmaccept.wire.model.exchange import Exchange
 from tests.clients.stage import ANSWER, NOTES, Stage
 from tests.real.process import free_port

@@ -45,6 +45,7 @@ class NextRequest:
         self.attachments: list[Part] = []  # they go with each question
         self.limit_includes_reasoning = False
         self.repeatable = False
+        self.upstream_reasons = False  # so a reply without reasoning is no sign that the server lacks it
         self.client: Client | None = None  # the one whose manner the requests have
         self.key = server.key
         self.key_header: str | None = None
@@ -59,7 +60,8 @@ class NextRequest:
     def need(self, *capabilities: str, probing: bool = False) -> None:
         """A scenario that is a requirement goes on without a probe, and fails if the server refuses it."""
         for capability in capabilities:
-            if gap := find_gap(self.server, self.api, capability, probing or not self.required):
+            gap = find_gap(self.server, self.api, capability, probing or not self.required)
+            if gap and not (self.upstream_reasons and gap.cause == "none shown" and capability == "reasoning"):
                 raise Missing(gap)
         self._log.capabilities.update(capabilities)
 

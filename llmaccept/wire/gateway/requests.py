@@ -23,6 +23,7 @@ from llmaccept.wire.gateway.schemas import BOUNDS, MEANING, schema_losses
 from llmaccept.wire.model.parts import Document, Image, Text
 from llmaccept.wire.model.prompt import Prompt, Turn
 from llmaccept.wire.model.tools import Tool
+from llmaccept.wire.shape import json_text
 
 _WITH_TOOLS = with_capability("tools")
 
@@ -83,8 +84,9 @@ def _files(kind: type[Image | Document], has_place: Callable[[Api], bool]) -> As
     def change(sent: Analysis, got: Analysis) -> Change | None:
         arrived = files(got)
         for media_type, data in (each for each in files(sent) if each not in arrived):
-            as_text = "its base64 as text" if data in got.prompt.all_text() else ""
-            return media_type, as_text or ("another file" if arrived else "none")
+            if data in got.prompt.all_text():
+                return media_type, "its base64 as text"
+            return media_type, "in another form" if data in json_text(got.prompt.source) else "none"
         return None
 
     return Aspect(files, change, has_place)
@@ -154,6 +156,13 @@ def _schema_change(sent: Analysis, got: Analysis) -> Change | None:
     return next(schema_losses(sent.prompt.schema, arrived, MEANING), None)
 
 
+def _reasoning_change(sent: Analysis, got: Analysis) -> Change | None:
+    asked_to_show = sent.api is not None and "shown reasoning" in sent.api.places
+    if got.prompt.reasoning or (got.prompt.hidden_reasoning and (sent.prompt.hidden_reasoning or not asked_to_show)):
+        return None
+    return "on", "without its words" if got.prompt.hidden_reasoning else "off"
+
+
 def _sampling(name: str) -> Aspect:
     """Reasoning rules these out on some models. A gateway may hold them in 32 bits."""
 
@@ -164,7 +173,11 @@ def _sampling(name: str) -> Aspect:
     def change(sent: Analysis, got: Analysis) -> Change | None:
         own, arrived = value(sent), value(got)
         numbers = isinstance(own, int | float) and isinstance(arrived, int | float)
-        fair = got.prompt.reasoning or (numbers and math.isclose(own, arrived, rel_tol=1e-6))
+        fair = (
+            got.prompt.reasoning
+            or got.prompt.hidden_reasoning
+            or (numbers and math.isclose(own, arrived, rel_tol=1e-6))
+        )
         return None if fair else unless_equal(own, arrived)
 
     return Aspect(lambda sent: value(sent) is not None, change, lambda api: bool(api.field_of(name)))
@@ -209,7 +222,7 @@ REQUEST_ASPECTS = {
         with_capability("choices"),
     ),
     "request for log probabilities": same(lambda side: side.prompt.logprobs, with_capability("logprobs")),
-    "request to reason": _flag(lambda prompt: prompt.reasoning, "reasoning"),
+    "request to reason": Aspect(lambda sent: sent.prompt.reasoning, _reasoning_change, with_capability("reasoning")),
     "request for JSON": Aspect(
         lambda sent: sent.prompt.json and not sent.prompt.schema,
         lambda _sent, got: None if got.prompt.json or got.prompt.tool_choice == "required" else ("on", "off"),

@@ -33,7 +33,8 @@ _HOLDS_FIELDS = """request requests generateContentRequest content contents part
     generationConfig thinkingConfig"""
 _PLAIN = """allowedFunctionNames cachedContent candidateCount fileUri frequencyPenalty includeThoughts
     maxOutputTokens mimeType outputDimensionality parametersJsonSchema presencePenalty responseJsonSchema
-    responseLogprobs responseMimeType responseSchema stopSequences thinkingLevel thoughtSignature topK topP"""
+    responseLogprobs responseMimeType responseSchema stopSequences thinkingBudget thinkingLevel
+    thoughtSignature topK topP"""
 _HOLDERS = set(_HOLDS_FIELDS.split())
 _CAMEL_CASE = {re.sub("[A-Z]", r"_\g<0>", name).lower(): name for name in (*_HOLDERS, *_PLAIN.split())}
 

@@ -32,7 +32,7 @@ API = Api(
         "system_prompt history temperature seed stop choices logprobs reasoning steady_reasoning",
         "tools forced_tools images json_mode json_schema token_counting embeddings model_list health cors key",
     ),
-    places=frozenset(("documents", "images in results", "signatures", "reasoning tokens")),
+    places=frozenset(("documents", "images in results", "shown reasoning", "signatures", "reasoning tokens")),
     claims=_claims,
     keys=google.KEYS,
     set_in_path=set_in_path,

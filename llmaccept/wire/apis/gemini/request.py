@@ -136,6 +136,11 @@ class _ToolConfig(_Camel):
 class _Thinking(_Camel):
     include_thoughts: bool = False
     thinking_level: str | int | None = None
+    thinking_budget: int | None = None
+
+    @property
+    def is_on(self) -> bool:
+        return bool(self.thinking_budget) or str(self.thinking_level).upper() in _REASONING_LEVELS
 
 
 class _Config(_Camel):
@@ -191,7 +196,7 @@ def decode_body(request: Request, raw: Any, model: str, errors: Findings) -> Pro
         choices=config.candidate_count or 1,
         logprobs=(config.logprobs or 0) if config.response_logprobs else None,
         reasoning=thinking.include_thoughts,
-        hidden_reasoning=not thinking.include_thoughts and str(thinking.thinking_level).upper() in _REASONING_LEVELS,
+        hidden_reasoning=not thinking.include_thoughts and thinking.is_on,
         limit_slack=1,
         integer_enums="enum-encoding=int" in unquote(request.path),
         tools=tools,

@@ -32,7 +32,7 @@ API = Api(
         "system_prompt history temperature stop reasoning steady_reasoning",
         "tools forced_tools strict_tools single_call images json_schema token_counting model_list health cors key",
     ),
-    places=frozenset(("documents", "images in results", "signatures", "cache writes")),
+    places=frozenset(("documents", "images in results", "shown reasoning", "signatures", "cache writes")),
     lookalikes=r"/(?:threads|conversations|completions)/(?!v1/)[^/]+/messages",  # OpenAI's stored messages
     claims=lambda request: request.header("anthropic-version") is not None,
     headers={"anthropic-version": anthropic.OLD_VERSION},

@@ -25,7 +25,9 @@ API = Api(
         "system_prompt history temperature logprobs reasoning steady_reasoning tools strict_tools single_call",
         "forced_tools images json_mode json_schema stored_responses chained_responses token_counting health cors key",
     ),
-    places=frozenset(("documents", "images in results", "signatures", "refusals", "reasoning tokens")),
+    places=frozenset(
+        ("documents", "images in results", "shown reasoning", "signatures", "refusals", "reasoning tokens")
+    ),
     prompt_field="input",
     min_tokens=MIN_TOKENS,
     fields=PLAIN_FIELDS | {"max_tokens": "max_output_tokens"},

@@ -1,7 +1,6 @@
-"""Serving HTTP, for the mock and for `watch`."""
+"""Listening for HTTP requests."""
 
 import asyncio
-import os
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -9,16 +8,14 @@ from typing import Any
 
 from aiohttp import web
 
-from llmaccept.errors import CannotRun
+from llmaccept.errors import cannot_listen
 
-MAX_BODY_BYTES = 32 << 20  # of a request that is read at once
+MAX_BODY_BYTES = 32 << 20
 Handler = Callable[[web.BaseRequest], Awaitable[web.StreamResponse]]
 
 
 @asynccontextmanager
-async def listening(
-    handler: Handler, host: str, port: int, tls: ssl.SSLContext | None = None, decompress: bool = True
-) -> AsyncIterator[str]:
+async def listening(handler: Handler, host: str, port: int, tls: ssl.SSLContext | None = None) -> AsyncIterator[str]:
     """Serve until the block ends. Gives the URL. A handler is cancelled when its client leaves."""
     loop = asyncio.get_running_loop()
 
@@ -31,7 +28,6 @@ async def listening(
         handler_cancellation=True,
         access_log=None,
         max_field_size=1 << 20,
-        auto_decompress=decompress,
     )
     runner = web.ServerRunner(server, shutdown_timeout=0.1)
     await runner.setup()
@@ -39,14 +35,7 @@ async def listening(
         try:
             await web.TCPSite(runner, host, port, ssl_context=tls, backlog=4096).start()
         except OSError as error:
-            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
-            raise CannotRun(f"Cannot listen on {host}, port {port}: {cause}.") from None
+            raise cannot_listen(host, port, error) from None
         yield f"{'https' if tls else 'http'}://{f'[{host}]' if ':' in host else host}:{runner.addresses[0][1]}"
     finally:
         await runner.cleanup()
-
-
-def let_body_come(incoming: web.BaseRequest) -> None:
-    """curl asks before it sends a large one."""
-    if incoming.headers.get("expect", "").lower() == "100-continue" and incoming.transport:
-        incoming.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
