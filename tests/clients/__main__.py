@@ -2,8 +2,6 @@
 
 import argparse
 import asyncio
-import os
-import socket
 import sys
 
 from llmaccept.verdict.clients import STANDINGS
@@ -16,6 +14,7 @@ from tests.clients.servers import KNOWN_TOO_STRICT, SERVERS, verdicts_of_run
 from tests.clients.stage import SOUND
 from tests.clients.trial import run_trials
 from tests.real import SetupError
+from tests.real.process import isolate
 
 
 def parse(argv):
@@ -32,14 +31,6 @@ def parse(argv):
     if unknown := [name for name in args.ids if name not in CLIENTS]:
         parser.error(f"unknown client {unknown[0]!r}: choose from {', '.join(CLIENTS)}")
     return args
-
-
-def isolate(argv):
-    """Start again in a network namespace that has only loopback, unless this is one."""
-    if [name for _, name in socket.if_nameindex()] != ["lo"]:
-        script = 'ip link set lo up && exec "$@"'
-        again = [sys.executable, "-m", "tests.clients", *argv]
-        os.execvp("unshare", ["unshare", "--net", "--map-root-user", "sh", "-c", script, "sh", *again])
 
 
 async def calibrate(real, write):
@@ -93,7 +84,7 @@ def main(argv):
     args = parse(argv)
     try:
         install()
-        isolate(argv)
+        isolate("tests.clients", argv)
         return int(asyncio.run(run(args)) > 0)
     except (SetupError, OSError) as error:
         print(error, file=sys.stderr)

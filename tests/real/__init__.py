@@ -1,4 +1,4 @@
-"""Runs the suite against llama.cpp, Ollama and LiteLLM on this machine: python -m tests.real --help."""
+"""Runs the suite against llama.cpp and Ollama on this machine: python -m tests.real --help."""
 
 
 class SetupError(Exception):

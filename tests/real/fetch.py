@@ -17,10 +17,10 @@ LOGS = CACHE / "logs"
 CONDA_PINS = {
     "llama-server": ("llama.cpp", "9222", "cpu*"),
     "ollama": ("ollama", "0.24.0", "cpu*"),
+    "nginx": ("nginx", "1.22", "*"),
     "python3": ("python", "3.12", "*"),
 }
-NEEDS = {"llamacpp": ["llama-server"], "ollama": ["ollama"], "litellm": ["llama-server", "python3"]}
-LITELLM_PIN = "1.108.22"
+NEEDS = {"llamacpp": ["llama-server"], "ollama": ["ollama"]}
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"  # its 135M sibling makes no tool calls
 
 
@@ -29,7 +29,7 @@ def check_installable(servers: Iterable[str]) -> None:
     needed = {name for server in servers for name in NEEDS[server]}
     missing = sorted(name for name in needed if not _installed(name) and not _done(_conda_folder(name)).exists())
     if missing and not shutil.which("micromamba"):
-        wanted = ", ".join(missing).replace("python3", "Python 3.12 or later to run this")
+        wanted = ", ".join(missing)
         raise SetupError(f"This needs {wanted}. Install that, or install micromamba so that it can be fetched.")
 
 
@@ -51,17 +51,6 @@ def _installed(name: str) -> str | None:
         # Python 3.11 can crash under LiteLLM while it collects garbage: github.com/python/cpython/issues/148891
         return sys.executable if sys.version_info >= (3, 12) else None
     return shutil.which(name)
-
-
-def litellm() -> str:
-    """The path of litellm, in its own environment so that its many pins stay out of the project's."""
-
-    def install(folder: Path, log: Path) -> None:
-        run_logged([program("python3"), "-m", "venv", str(folder)], log)
-        # Without prisma, a request with no key gets a 500.
-        run_logged([str(folder / "bin" / "pip"), "install", f"litellm[proxy]=={LITELLM_PIN}", "prisma"], log)
-
-    return str(cached(CACHE / f"litellm-proxy-{LITELLM_PIN}", install) / "bin" / "litellm")
 
 
 def model() -> Path:

@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import subprocess
+import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
@@ -58,6 +59,24 @@ def wait_until_ready(process: Process, url: str, log: Path) -> None:
                     return
             time.sleep(0.25)
     raise _failure(f"The server was not ready after {START_SECONDS} s", log)
+
+
+def wait_until_listening(process: Process, port: int, log: Path) -> None:
+    deadline = time.monotonic() + START_SECONDS
+    while time.monotonic() < deadline:
+        check_still_running(process, "The server", "while starting", log)
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+            return
+        time.sleep(0.25)
+    raise _failure(f"The server was not listening after {START_SECONDS} s", log)
+
+
+def isolate(module: str, argv: list[str]) -> None:
+    """Start again in a network namespace that has only loopback, unless this is one."""
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        script = 'ip link set lo up && exec "$@"'
+        again = [sys.executable, "-m", module, *argv]
+        os.execvp("unshare", ["unshare", "--net", "--map-root-user", "sh", "-c", script, "sh", *again])
 
 
 def check_still_running(process: Process, name: str, when: str, log: Path) -> None:

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from . import fetch
 from .process import Process, check_still_running, free_port, run_logged, running, wait_until_ready
 
-NAMES = ("llamacpp", "ollama", "litellm")
+NAMES = ("llamacpp", "ollama")
 CONFIG = Path(__file__).parent / "config"
 HOST = "127.0.0.1"
 KEY = "sk-local-test"
@@ -35,7 +35,7 @@ class Servers:
 
     def start(self, name: str) -> Server:
         if name not in self._started:
-            self._started[name] = {"llamacpp": self._llamacpp, "ollama": self._ollama, "litellm": self._litellm}[name]()
+            self._started[name] = {"llamacpp": self._llamacpp, "ollama": self._ollama}[name]()
         return self._started[name]
 
     def check_none_ended(self) -> None:
@@ -76,20 +76,6 @@ class Servers:
         # An empty prompt loads the model, which the first scenario would otherwise be timed for.
         run_logged([program, "run", ALIAS, ""], log, env)
         return Server(url, None)
-
-    def _litellm(self) -> Server:
-        program, backend, port = fetch.litellm(), self.start("llamacpp"), free_port()
-        # LiteLLM downloads each of these at start unless told to use its bundled copy.
-        bundled = ("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "BLOG_POSTS", "POLICY_TEMPLATES", "AUTOROUTER_PRESETS")
-        env = self._env(
-            BACKEND_URL=f"{backend.url}/v1",
-            SERVER_KEY=KEY,
-            HF_HUB_OFFLINE="1",
-            LITELLM_MODE="PRODUCTION",  # otherwise it reads any .env file above it
-            **{f"LITELLM_LOCAL_{name}": "True" for name in bundled},
-        )
-        command = [program, "--config", str(CONFIG / "litellm.yaml"), "--host", HOST, "--port", str(port)]
-        return Server(self._launch("litellm", command, env, port, "/health/liveliness"), KEY)
 
     def _env(self, **settings: str) -> dict[str, str]:
         """A bare environment, so that the user's own keys, proxies and models stay out of the run."""
