@@ -151,8 +151,19 @@ _command(
     _JSON,
 )
 _command(
+    "watch",
+    "Stand between a real client and its server, and judge what passes.\n\nCtrl-C ends it, and writes the summary.",
+    option("--url", required=True, metavar="URL", help="The server's address. Nothing is sent anywhere else."),
+    option("--port", type=click.IntRange(0, 65535), default=8082, metavar="N", help="On loopback. 0 takes a free one."),
+    option("--out", type=PATH, default="reports/watch", metavar="DIR", help="Where the exchanges and the summary go."),
+    option(
+        "--all", "save_all", is_flag=True, help="Save every exchange, and not only those with a finding or an error."
+    ),
+    option("--max-mb", type=ABOVE_ZERO, default=200, metavar="N", help="Save no more once the folder holds this much."),
+)
+_command(
     "check",
-    "Judge saved exchanges, offline.\n\nFILES are exchange files, or folders of them.",
+    "Judge saved exchanges, offline.\n\nFILES are exchange files, HAR files, folders of those, or the output of curl.",
     click.argument("files", nargs=-1, required=True, type=PATH),
     option("--strict", is_flag=True, help="Exit with 1 on warnings too."),
     _JSON,
@@ -160,7 +171,8 @@ _command(
 _command(
     "replay",
     "Send a captured payload again, and judge each reply.",
-    option("--payload", required=True, type=PATH, metavar="FILE", help="A request body, or a saved exchange."),
+    option("--payload", required=True, type=PATH, metavar="FILE", help="A request body, a saved exchange or a HAR."),
+    option("--entry", type=POSITIVE, metavar="N", help="Of a HAR file.  [default: the last that failed, or the last]"),
     option("--url", required=True, metavar="URL", help="The full endpoint, such as http://host:8000/v1/messages."),
     option("--api-key", metavar="KEY", help="The key itself. Other users of the machine can see it."),
     _KEY,
@@ -174,6 +186,10 @@ _command(
     option("--temperature", type=float, metavar="X"),
     option("--top-p", type=float, metavar="X"),
     option("--stream/--no-stream", default=None),
+    option("--shrink", is_flag=True, help="Find the smallest request that fails in the same way."),
+    option(
+        "--max-requests", type=POSITIVE, metavar="N", help="The most that --shrink sends.  [default: 60 × --repeat]"
+    ),
 )
 _command(
     "report",
