@@ -2,13 +2,15 @@
 
 import re
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
+from urllib.parse import urlencode
 
 from msgspec.structs import replace
 
 from llmaccept.api import Conversation, Prompt, Skip, Value, expect, quote, step
 from llmaccept.client.endpoint import check_header
 from llmaccept.errors import CannotRun
+from llmaccept.incidents.payload import read_payload
 from llmaccept.load.profile import LoadProfile
 from llmaccept.quantities import Bound, within
 from llmaccept.suite.language.patterns import Pattern
@@ -18,11 +20,10 @@ from llmaccept.suite.scenario.outcomes import NotApplicable
 from llmaccept.suite.scenario.values import check_field
 from llmaccept.targets.credentials import names_credential
 from llmaccept.targets.file import VARIABLE, expanded
-from llmaccept.userfiles import read_json
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.fields import MISSING, renamed
-from llmaccept.wire.model.exchange import Request
-from llmaccept.wire.payloads import unwrap, with_settings
+from llmaccept.wire.model.exchange import Request, with_query
+from llmaccept.wire.payloads import with_settings
 from llmaccept.wire.shape import parse_object
 
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "HEAD"]
@@ -79,6 +80,12 @@ def drop_header(talk: Conversation, name: str) -> None:
     talk.next.edits.append(lambda r: replace(r, headers={k: v for k, v in r.headers.items() if k != name.lower()}))
 
 
+@setting("the query parameter {name} is {value}")
+def set_parameter(talk: Conversation, name: str, value: str) -> None:
+    '''Given the query parameter "beta" is "true"'''
+    talk.next.edits.append(lambda r: replace(r, path=with_query(r.path, urlencode({name: value}))))
+
+
 @setting("the query parameter {name} is left out")
 def drop_parameter(talk: Conversation, name: str) -> None:
     """Given the query parameter "alt" is left out"""
@@ -123,9 +130,11 @@ def send_raw_body(talk: Conversation, method: Method, path: str, body: str) -> N
 @step("I replay {path}[ {times} times[[,] {at_once} at once]]", sends=lambda values: values.get("times", 1))
 def replay(talk: Conversation, path: Path, times: int = 1, at_once: int = 1) -> None:
     """When I replay "incident.json" 8 times, 4 at once
-    # A request body or a saved exchange, beside the feature. It goes to the target's model, on the APIs that it fits.
+    # A request body, a saved exchange or a HAR file, beside the feature. Its body goes to the target's model, on the
+    # APIs that it fits.
     """
-    body, apis = unwrap(read_json(path, dict[str, Any]))
+    payload = read_payload(path, api=talk.api)
+    body, apis = payload.body, payload.apis
     if not apis:
         raise CannotRun(f"{path.name} is not a request of any API.")
     if talk.api not in apis:

@@ -1,19 +1,16 @@
-"""The requests of `llmaccept load` and `llmaccept replay`."""
+"""The requests of `llmaccept load`."""
 
 from collections.abc import Iterator
 from itertools import cycle
 from pathlib import Path
-from typing import Any
 
 from llmaccept import filler
 from llmaccept.errors import CannotRun
 from llmaccept.targets.server import Server
-from llmaccept.userfiles import read_json, read_text
-from llmaccept.wire.api import Api
-from llmaccept.wire.apis import APIS, find_route
+from llmaccept.userfiles import read_text
+from llmaccept.wire.apis import APIS
 from llmaccept.wire.model.exchange import Request
 from llmaccept.wire.model.prompt import Prompt, Turn
-from llmaccept.wire.payloads import unwrap, with_settings
 from llmaccept.wire.shape import parse_object
 
 _QUESTION_TOKENS = 16  # those of the mark and the question
@@ -50,18 +47,3 @@ def endless_requests(
         yield server.generation(
             APIS[api], Prompt(model=server.model, turns=turns, stream=stream, max_tokens=max_tokens)
         )
-
-
-def replayed_request(server: Server, payload: Path, settings: dict[str, Any]) -> tuple[Api, Request]:
-    body, fitting = unwrap(read_json(payload, dict[str, Any]))
-    route = find_route(Request("POST", server.path))
-    if not server.path.strip("/") or server.path.endswith("/v1"):
-        raise CannotRun("--url must be the full endpoint, such as http://host:8000/v1/messages.")
-    if route is None and not fitting:
-        raise CannotRun(f"Neither the URL nor {payload} shows which API this is.")
-    api = route.api if route else fitting[0]
-    path = server.path + ("?alt=sse" if server.endpoint.query.pop("alt", None) == "sse" else "")
-    headers = {"content-type": "application/json", **server.headers(api, server.key)}
-    if api.keys.also_bearer:
-        headers |= server.headers(api, server.key, "authorization")
-    return api, with_settings(api, Request("POST", path, headers, body), **settings)

@@ -1,0 +1,1 @@
+"""From an incident to a test: reading what was captured, and shrinking a request that fails."""

@@ -1,0 +1,104 @@
+"""The output of curl: a response, with its head or without, and no request."""
+
+import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from llmaccept.errors import CannotRun
+from llmaccept.userfiles import read_bytes
+from llmaccept.wire import rules
+from llmaccept.wire.analyze import Analysis, analyze
+from llmaccept.wire.api import Api
+from llmaccept.wire.apis import APIS
+from llmaccept.wire.error_format import error_message
+from llmaccept.wire.model.exchange import Exchange, Request, Response
+from llmaccept.wire.model.prompt import Prompt, Turn
+from llmaccept.wire.shape import parse_object
+
+_LINE_END = rb"[ \t]*\r*\n"
+_HEAD = re.compile(rb"\s*HTTP/[\d.]+ +(\d{3})[^\n]*(?:\n|\Z)((?:[\w-]+:[^\n]*(?:\n|\Z))*)(?:%s)?" % _LINE_END, re.I)
+# The command as it was typed, over any number of lines.
+_COMMAND = re.compile(rb"""\s*(?:[^\n{]*[$%>#] )?curl(?:\.exe)? (?:'[^']*'|"(?:[^"\\]|\\.)*"|\\\r?\n|[^\n])*+\n""")
+_CURL_ERROR = re.compile(rb"curl: \((\d+)\) ([^\n]*)\s*\Z")
+_NOISE = re.compile(rb"(?m)^(?:\* +(?:Trying|Connected|Host) |\s*% Total +% Received)")
+_TIMED_OUT = b"28"
+_GLANCE_BYTES = 1 << 16
+# Whether these are broken depends on what was asked, or on headers that the file may lack.
+_NEED_REQUEST = {rules.USAGE_PLACEMENT.id, rules.USAGE_MISSING.id, rules.TOOLS_AS_TEXT.id, rules.TEXT_EMPTY.id}
+_NEED_REQUEST |= {rules.MODEL_SUBSTITUTED.id, rules.FINISH_CAP_UNREACHED.id}
+_NEED_HEAD = {rules.HTTP_CONTENT_TYPE.id, rules.ERROR_DETAIL.id, rules.ERROR_BLAMES_SERVER.id}
+
+
+def read_transcript(path: Path) -> Analysis | None:
+    """None if it is no response of any API."""
+    data = read_bytes(path)
+    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):  # as PowerShell redirects
+        data = data.decode("utf-16", errors="replace").encode()
+    if _NOISE.search(data[:_GLANCE_BYTES]):
+        raise CannotRun(f"{path} has curl's own messages among the response. Run it with -sS -i -N, and without -v.")
+    exchange = _exchange(data.removeprefix(BOM_UTF8))
+    response = exchange.response
+    has_head, error = bool(response.status), parse_object(response.body)
+    is_error = error is not None and "error" in error and "request" not in error and bool(error_message(error))
+    response.status = response.status or (400 if is_error else 200)
+    glance = replace(exchange, response=replace(response, body=_opening(response.body)))
+    best = max((analyze_reply(api, glance) for api in APIS.values()), key=_likeness)
+    if best.api is None or not (has_head or is_error or any(_likeness(best)[:-1])):
+        return None
+    analysis = analyze_reply(best.api, exchange)
+    analysis.findings = [finding for finding in analysis.findings if has_head or finding.rule not in _NEED_HEAD]
+    return analysis
+
+
+def _exchange(data: bytes) -> Exchange:
+    """Of several heads the last counts. The others are a proxy's, a redirect's or a 100 Continue."""
+    exchange = Exchange(Request("POST", ""), Response())
+    response, at = exchange.response, command.end() if (command := _COMMAND.match(data)) else 0
+    while head := _HEAD.match(data, at):
+        lines = (line.partition(":") for line in head[2].decode("latin-1").split("\n") if line.strip())
+        response.status, response.headers = int(head[1]), [(name, value.strip()) for name, _, value in lines]
+        at = head.end()
+    body = data[at:].lstrip(b"\r\n")
+    if failure := _CURL_ERROR.search(body, max(0, len(body) - 1000)):
+        exchange.ending = "left" if failure[1] == _TIMED_OUT else "reset"
+        body, exchange.error = body[: failure.start()], failure[2].decode(errors="replace").strip()
+    # Editors and terminals drop the blank line that ends the last event.
+    response.body = body.rstrip() + b"\n\n" if body.rstrip().endswith((b"}", b"]")) else body
+    return exchange
+
+
+def _opening(body: bytes) -> bytes:
+    """Enough to tell the API by."""
+    return body if body[:1] == b"{" else body[:_GLANCE_BYTES]
+
+
+def _likeness(analysis: Analysis) -> tuple[bool, bool, bool, bool, int]:
+    reply = analysis.reply
+    said = reply.text or reply.calls or reply.first.reasoning or reply.first.refusal
+    return bool(said), bool(reply.first.finish), bool(reply.usage), bool(reply.model), -len(analysis.findings)
+
+
+def analyze_reply(api: Api, exchange: Exchange) -> Analysis:
+    """Without its request. It is judged as the answer to one that asked for just what came."""
+    body = exchange.response.body
+    stream = parse_object(body) is None and body.lstrip()[:1] != b"{"
+    prompt = Prompt(model="model", turns=[Turn("user", "?")], stream=stream, max_tokens=1 << 30)
+
+    def answer_to(prompt: Prompt) -> Analysis:
+        request = api.encode_request(prompt)
+        request.headers |= api.headers
+        request.body["other_tools"] = True  # so any call may have been offered
+        if body.lstrip()[:1] == b"[":
+            request.path = request.path.partition("?")[0]
+        return analyze(replace(exchange, request=request))
+
+    analysis = answer_to(prompt)
+    if (count := len(analysis.reply.choices)) > 1:
+        analysis = answer_to(replace(prompt, choices=count))
+    analysis.findings, analysis.consequences = (
+        [finding for finding in each if finding.rule not in _NEED_REQUEST]
+        for each in (analysis.findings, analysis.consequences)
+    )
+    return analysis
