@@ -15,9 +15,11 @@ from llmaccept.suite.runner.loading import load_steps
 from llmaccept.targets.file import Target
 from llmaccept.userfiles import read_yaml
 from llmaccept.wire.capabilities import CAPABILITIES
+from llmaccept.wire.gateway.replies import REPLY_ASPECTS
+from llmaccept.wire.gateway.requests import REQUEST_ASPECTS
 from llmaccept.wire.model.exchange import encode_exchange
 from tests.exchanges import sample
-from tests.tools import ROOT, command, run, write
+from tests.tools import ROOT, command, free_port, run, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -31,12 +33,13 @@ def blocks(language, pages=PAGES):
 
 
 def test_every_feature_in_the_manual_passes_on_the_mock(tmp_path):
+    port = free_port()
     features = [block for block in blocks("gherkin") if "Feature:" in block]
     for number, text in enumerate(features):
         write(tmp_path / "own" / f"{number}.feature", text)
     for number, text in enumerate(blocks("python", [ROOT / "docs" / "scenarios.md"])):
         write(tmp_path / "own" / "steps" / f"own{number}.py", text)
-    done = run(tmp_path, "own")
+    done = run(tmp_path, "own", "--url", f"127.0.0.1:{port}", "--upstream", port)
     assert done.returncode == 0, done.output
     assert len({each["feature"] for each in done.scenarios if each["outcome"] == "passed"}) == len(features) > 3
 
@@ -60,6 +63,11 @@ def test_the_manual_has_every_client_and_every_field_of_a_profile():
 def test_the_manual_names_every_field_of_a_target():
     page = (ROOT / "docs" / "targets.md").read_text("utf-8")
     assert [name for name in (*Target.__struct_fields__, *CAPABILITIES) if f"`{name}`" not in page] == []
+
+
+def test_the_manual_names_every_aspect():
+    page = (ROOT / "docs" / "gateways.md").read_text("utf-8")
+    assert [name for name in (*REQUEST_ASPECTS, *REPLY_ASPECTS) if f"`{name}`" not in page] == []
 
 
 def test_every_command_in_the_manual_has_its_options():
