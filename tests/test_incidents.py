@@ -99,6 +99,7 @@ def test_the_output_of_curl_is_judged_without_its_request(tmp_path, api, stream)
         typed = b"$ curl -iN localhost/v1/x \\\n  -d '{\n\"a\": 1}'\n"
         ways = [body, head + body, b"HTTP/1.1 100 Continue\r\n\r\n" + head + body, typed + head + body.strip()]
         ways += [(head + body).replace(b"\r", b"").replace(b"\n", b"\r\n").decode().encode("utf-16")]
+        ways += [b"".join(line + b"  \r" for line in (head + body).splitlines())]
         assert [rules_in(tmp_path, way) for way in ways] == [(api, [])] * len(ways)
 
 

@@ -8,12 +8,12 @@ from typing import Any
 
 from llmaccept.wire.anatomy import ID_FIELDS, JSON_TEXT_FIELD, OWN_NAMES_FIELD, VERBATIM_FIELDS, VITAL_FIELDS
 from llmaccept.wire.api import Api
-from llmaccept.wire.fields import MISSING, as_object
+from llmaccept.wire.fields import MISSING, as_object, get_field
 from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.shape import json_text
 
 Piece = tuple[str | int | None, ...]  # a path. None at its end stands for the words of the text there.
-_SHORT_TEXT, _STAND_IN = 16, "Hi"
+_SHORT_TEXT, _SHORT_WORD, _STAND_IN = 8, 64, "Hi"
 
 
 def children(value: Any) -> Iterable[tuple[Any, Any]]:
@@ -34,7 +34,11 @@ class Pieces:
         self._whole = whole
         # The limit stays, or a smaller request could cost more.
         limits = [fields["max_tokens"] for fields in (api.fields, api.newer_fields) if "max_tokens" in fields]
-        paths = [("body", *path.split(".")) for path in (api.prompt_field, *limits)]
+        paths = [
+            ("body", *path.split("."))
+            for path in (api.prompt_field, *limits)
+            if get_field(whole["body"], path) is not MISSING
+        ]
         self._fixed = {path[:length] for path in paths for length in range(1, len(path) + 1)} | {
             ("headers",),
             ("query",),
@@ -49,8 +53,10 @@ class Pieces:
         return path in self._fixed or (in_body and path[-1] in VITAL_FIELDS and (len(path) > 2 or path[-1] == "model"))
 
     def is_prose(self, path: Piece, value: Any) -> bool:
-        shortenable = path[0] == "body" and path[-1] not in VERBATIM_FIELDS
-        return shortenable and isinstance(value, str) and len(value) > _SHORT_TEXT and len(value.split(None, 1)) > 1
+        """Or any other long text, such as a log, or one in a script without spaces."""
+        if not isinstance(value, str) or path[0] != "body" or path[-1] in VERBATIM_FIELDS:
+            return False
+        return len(value) > (_SHORT_WORD if value.isascii() and len(value.split(None, 1)) < 2 else _SHORT_TEXT)
 
     def all(self) -> list[Piece]:
         """Small settings go with large ones, as a tool choice does with tools, so they come after those."""

@@ -47,7 +47,9 @@ def _shrink(pieces: Pieces, fails: Fails, named: frozenset[str]) -> None:
     whole = pieces.together(_needed(pieces, fails, named))
     for path, value in list(walk(whole)):
         if pieces.is_prose(path, value):
-            whole = _trimmed(whole, path, value, fails)
+            whole = _trimmed(whole, path, re.findall(r"\s*\S{1,16}\s*|\s+", value), "", fails)
+        elif path[0] == "headers" and isinstance(value, str):
+            whole = _trimmed(whole, path, value.split(","), ",", fails)
     while smaller := next(filter(fails, _one_less(whole, pieces)), None):
         whole = smaller
 
@@ -69,12 +71,11 @@ def _needed(pieces: Pieces, fails: Fails, named: frozenset[str]) -> list[Piece]:
     return needed
 
 
-def _trimmed(whole: Json, path: Piece, text: str, fails: Fails) -> Json:
+def _trimmed(whole: Json, path: Piece, words: list[str], separator: str, fails: Fails) -> Json:
     """From its end, and then from its start."""
-    words = re.findall(r"\s*\S+\s*", text)
 
     def with_words(kept: list[str]) -> Json:
-        return dict(replaced(whole, path, "".join(kept)))
+        return dict(replaced(whole, path, separator.join(kept)))
 
     words = words[: bisect_left(range(len(words)), True, 1, key=lambda count: fails(with_words(words[:count])))]
     words = words[-bisect_left(range(len(words)), True, 1, key=lambda count: fails(with_words(words[-count:]))) :]

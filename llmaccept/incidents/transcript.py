@@ -17,10 +17,9 @@ from llmaccept.wire.model.exchange import Exchange, Request, Response
 from llmaccept.wire.model.prompt import Prompt, Turn
 from llmaccept.wire.shape import parse_object
 
-_LINE_END = rb"[ \t]*\r*\n"
-_HEAD = re.compile(rb"\s*HTTP/[\d.]+ +(\d{3})[^\n]*(?:\n|\Z)((?:[\w-]+:[^\n]*(?:\n|\Z))*)(?:%s)?" % _LINE_END, re.I)
+_HEAD = re.compile(rb"\s*HTTP/[\d.]+ +(\d{3}).*\n((?:[\w-]+:.*\n)*)", re.IGNORECASE)
 # The command as it was typed, over any number of lines.
-_COMMAND = re.compile(rb"""\s*(?:[^\n{]*[$%>#] )?curl(?:\.exe)? (?:'[^']*'|"(?:[^"\\]|\\.)*"|\\\r?\n|[^\n])*+\n""")
+_COMMAND = re.compile(rb"""\s*(?:[^\n{]*[$%>#] )?curl(?:\.exe)? (?:'[^']*'|"(?:[^"\\]|\\.)*"|\\\n|[^\n])*+\n""")
 _CURL_ERROR = re.compile(rb"curl: \((\d+)\) ([^\n]*)\s*\Z")
 _NOISE = re.compile(rb"(?m)^(?:\* +(?:Trying|Connected|Host) |\s*% Total +% Received)")
 _TIMED_OUT = b"28"
@@ -38,7 +37,8 @@ def read_transcript(path: Path) -> Analysis | None:
         data = data.decode("utf-16", errors="replace").encode()
     if _NOISE.search(data[:_GLANCE_BYTES]):
         raise CannotRun(f"{path} has curl's own messages among the response. Run it with -sS -i -N, and without -v.")
-    exchange = _exchange(data.removeprefix(BOM_UTF8))
+    # Text that was copied from a terminal has that system's line ends, and may be padded.
+    exchange = _exchange(b"".join(line.rstrip() + b"\n" for line in data.removeprefix(BOM_UTF8).splitlines()))
     response = exchange.response
     has_head, error = bool(response.status), parse_object(response.body)
     is_error = error is not None and "error" in error and "request" not in error and bool(error_message(error))
@@ -60,7 +60,7 @@ def _exchange(data: bytes) -> Exchange:
         lines = (line.partition(":") for line in head[2].decode("latin-1").split("\n") if line.strip())
         response.status, response.headers = int(head[1]), [(name, value.strip()) for name, _, value in lines]
         at = head.end()
-    body = data[at:].lstrip(b"\r\n")
+    body = data[at:].lstrip(b"\n")
     if failure := _CURL_ERROR.search(body, max(0, len(body) - 1000)):
         exchange.ending = "left" if failure[1] == _TIMED_OUT else "reset"
         body, exchange.error = body[: failure.start()], failure[2].decode(errors="replace").strip()

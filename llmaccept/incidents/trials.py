@@ -81,6 +81,8 @@ class Trials:
         others = {
             "a tool choice without its tools": prompt.tool_choice
             and not (offered and offered >= set(prompt.tool_names)),
+            "no opening question": next((turn.role for turn in prompt.turns if not turn.is_system), "") != "user",
+            "broken arguments": any(call.input is None for turn in prompt.turns for call in turn.calls),
             "a result without its call": not answered <= called,
             "a call without its result": any(
                 not {c.id, c.name} & answered for turn in prompt.turns for c in turn.calls
