@@ -52,3 +52,13 @@ Feature: Failures through a gateway
       | fails           | fault           |
       | ends its stream | cut-stream      |
       | sends an error  | error-in-stream |
+
+  @streamed
+  Scenario: The upstream fails in mid-answer, and then works
+    A gateway that asks again from the start shows users the first half twice.
+    Given the mock answers "One two three four five six seven eight nine ten eleven twelve."
+    And the mock has the fault "reset"
+    And the mock waits 0 ms, then sends 100 tokens a second
+    And the mock recovers after the first try
+    When I ask "Count to twelve."
+    Then a retry does not show in the answer

@@ -77,6 +77,14 @@ Feature: Replies through a gateway
     When I ask "Write a story of at least 600 words."
     Then the tokens arrive as they are generated
 
+  @streamed
+  Scenario: A token does not wait for later ones
+    A filter that reads whole sentences joins many tokens into one event.
+    Given the token limit is 32
+    And the mock waits 0 ms, then sends 40 tokens a second
+    When I ask "Write a story of at least 600 words."
+    Then the median gateway delay per token is under 250 ms
+
   Scenario: A client that leaves ends the upstream's request
     Given the token limit is 256
     And the mock waits 0 ms, then sends 20 tokens a second

@@ -21,6 +21,11 @@ Feature: Requests through a gateway
     Then the upstream receives the messages
     And the upstream receives the token limit
 
+  Scenario: The upstream receives a request once
+    Each one is billed.
+    When I ask "Name a river."
+    Then the upstream gets 1 request
+
   @chat
   Scenario: The upstream receives a token limit under its newer name
     Given the request field "max_tokens" is renamed "max_completion_tokens"
@@ -62,6 +67,7 @@ Feature: Requests through a gateway
   Scenario: The upstream receives the request to reason
     Given I want reasoning
     And the mock reasons "Rivers flow."
+    And the mock answers "The Nile."
     When I ask "Name a river."
     Then the upstream receives the request to reason
 
@@ -109,7 +115,7 @@ Feature: Requests through a gateway
     And the mock also calls "get_weather" with {"city": "São Paulo"}
     When I ask "Where is it warmer?"
     And the mock answers "In Brazil."
-    And the tool returns "Sunny, \"21 °C\""
+    And each tool returns the arguments of its call
     Then the upstream receives the earlier calls
     And the upstream receives the tool results
     And the upstream receives the messages
@@ -168,6 +174,39 @@ Feature: Requests through a gateway
     And the tools are strict
     When I ask "Name a river."
     Then the upstream receives the strictness of tools
+
+  @should
+  Scenario: The upstream receives the strictness of the answer's schema
+    Given the answer must be JSON with:
+      | field | type   |
+      | river | string |
+    When I ask "Name a river."
+    Then the upstream receives the strictness of the answer's schema
+
+  @should
+  Scenario: The upstream receives that a schema allows no other fields
+    Given the model may call the tool "get_time" with the schema:
+      """
+      {"type": "object", "properties": {"zone": {"type": "string"}}, "additionalProperties": false}
+      """
+    When I ask "Name a river."
+    Then the upstream receives the field "additionalProperties"
+
+  @should
+  Scenario Outline: The upstream receives the reasoning effort
+    Given I want reasoning
+    When I ask "Name a river."
+    Then the upstream receives the field "<field>"
+
+    @chat
+    Examples:
+      | field            |
+      | reasoning_effort |
+
+    @responses
+    Examples:
+      | field  |
+      | effort |
 
   @should @messages
   Scenario: The upstream receives a cache mark

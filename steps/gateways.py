@@ -57,7 +57,7 @@ def client_receives(talk: Conversation, aspect: ReplyAspect) -> None:
 def prompt_has(talk: Conversation, verb: Literal["contains", "lacks", "does not contain"], text: str) -> None:
     """Then the upstream's prompt contains "Be polite"
     Then the upstream's prompt lacks "ada@example.com"
-    # What it lacks must be nowhere in the body, at any try.
+    # What it lacks must be nowhere in the body, at any try for the latest step's requests.
     """
     if not text.strip():
         raise CannotRun("This step needs some text.")
@@ -107,13 +107,20 @@ def request_header_absent(talk: Conversation, name: str) -> None:
         expect(value is None, f"no header {name}", quote(value))
 
 
-@step("the upstream gets [{bound} ]{count} request[s]")
-def gets_requests(talk: Conversation, count: int, bound: Bound = "exactly") -> None:
+@step("the upstream gets [{bound} ]{count} request[s][ {each}]")
+def gets_requests(
+    talk: Conversation, count: int, bound: Bound = "exactly", each: Literal["for each"] | None = None
+) -> None:
     """Then the upstream gets 0 requests
-    Then the upstream gets at least 2 requests
-    # For each request of the latest step.
+    Then the upstream gets at least 2 requests for each
+    # "For each" is needed after a step that sent several.
     """
     for _, arrivals in both_sides(talk):
+        if len(talk.latest) > 1 and not each:
+            raise CannotRun(
+                'The requests of one step are counted apart, so end this step with "for each". To test a cache, use'
+                ' "I ask again".'
+            )
         expect(within(len(arrivals), bound, count), f"{bound} {counted(count, 'request')}", str(len(arrivals)))
 
 
@@ -163,6 +170,14 @@ def tries(talk: Conversation, count: int) -> None:
 def waits(talk: Conversation) -> None:
     """Then the gateway waits as asked before it tries again"""
     failures.check_no_early_retry(talk)
+
+
+@step("a retry does not show in the answer")
+def retry_unseen(talk: Conversation) -> None:
+    """Then a retry does not show in the answer
+    # After "the mock recovers after the first try". The client gets the failure, or the whole answer once.
+    """
+    failures.check_retry_unseen(talk)
 
 
 @step("the client does not see the upstream's key")

@@ -89,6 +89,14 @@ def has_fault(talk: Conversation, name: FaultName) -> None:
     _script(talk, fault=name)
 
 
+@setting("the mock recovers after the first try")
+def recovers(talk: Conversation) -> None:
+    """Given the mock recovers after the first try
+    # Behind a gateway, from a scripted status or fault.
+    """
+    _script(talk, first_try_only=True)
+
+
 @setting("the mock waits {delay}[,] [and ]then sends {rate} tokens (a|per) second")
 def paces(talk: Conversation, delay: Duration, rate: float) -> None:
     """Given the mock waits 200 ms, then sends 50 tokens a second"""

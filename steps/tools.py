@@ -1,5 +1,6 @@
 """Tools."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from msgspec.structs import replace
@@ -171,10 +172,17 @@ def tool_returns(talk: Conversation, text: str, image: Literal["an image"] | Non
     """
     if image and "images in results" not in talk.api.places:
         raise NotApplicable(f"the {talk.api.name} API does not have images in tool results")
-    choice = talk.choice
-    expect(choice.calls, "a call of a function or a custom tool to answer", quote(_called(choice) or choice.text))
-    talk.notes[_CALLED] = [*talk.history.turns, choice.as_turn()]
-    _send_results(talk, text, *[red_square()] * bool(image))
+    _note_calls(talk)
+    _send_results(talk, lambda _: [Text(text), red_square()] if image else [Text(text)])
+
+
+@step("each tool returns the arguments of its call", sends=1)
+def tool_echoes(talk: Conversation) -> None:
+    """When each tool returns the arguments of its call
+    # So that no two results are alike.
+    """
+    _note_calls(talk)
+    _send_results(talk, lambda call: [Text(f"Done: {call.arguments}")])
 
 
 @step("(the|each) tool returns {text} instead", sends=1)
@@ -182,16 +190,22 @@ def tool_returns_instead(talk: Conversation, text: str) -> None:
     """When the tool returns "Rain" instead"""
     if _CALLED not in talk.notes:
         raise CannotRun('This step needs "the tool returns" before it.')
-    _send_results(talk, text)
+    _send_results(talk, lambda _: [Text(text)])
 
 
-def _send_results(talk: Conversation, text: str, *more: Part) -> None:
+def _note_calls(talk: Conversation) -> None:
+    choice = talk.choice
+    expect(choice.calls, "a call of a function or a custom tool to answer", quote(_called(choice) or choice.text))
+    talk.notes[_CALLED] = [*talk.history.turns, choice.as_turn()]
+
+
+def _send_results(talk: Conversation, result_of: Callable[[Call], list[Part]]) -> None:
     """A forced choice is lifted, as agents do, or the model could never answer."""
     turns = talk.notes[_CALLED]
     if talk.prompt.tool_choice == "required":
         talk.prompt.tool_choice, talk.prompt.tool_names = None, []
     talk.send(
-        [Turn("tool", [replace(call.result(text), parts=[Text(text), *more]) for call in turns[-1].calls])], after=turns
+        [Turn("tool", [replace(call.result(""), parts=result_of(call)) for call in turns[-1].calls])], after=turns
     )
 
 

@@ -4,6 +4,7 @@ It puts its own key in place of the client's. With `onto`, it translates Chat to
 """
 
 import asyncio
+import base64
 import json
 import threading
 from contextlib import contextmanager
@@ -202,12 +203,80 @@ class ShowingKey(Faithful):
                 yield data
 
 
+class ShowingBasicKey(Faithful):
+    """In a header of its good replies."""
+
+    async def ask(self, session, request):
+        basic = base64.b64encode(f"gateway:{UPSTREAM_KEY}".encode()).decode()
+        headers = request.headers | {"authorization": f"Basic {basic}"}
+        return await session.request(request.method, self.upstream + request.path, headers=headers, json=request.body)
+
+    def head(self, answer):
+        status, headers = super().head(answer)
+        return status, headers | {"x-debug": UPSTREAM_KEY}
+
+
+def changing_head(change):
+    class Changing(Faithful):
+        def head(self, answer):
+            return change(*super().head(answer))
+
+    return Changing
+
+
+def swap_results(prompt):
+    if results := [result for turn in prompt.turns for result in turn.results]:
+        results[0].parts, results[-1].parts = results[-1].parts, results[0].parts
+
+
+def repeat_question(prompt):
+    prompt.turns += prompt.turns[-1:]
+
+
+def reverse_system_parts(prompt):
+    if prompt.instructions:
+        prompt.instructions.parts.reverse()
+
+
+class AskingTwice(Faithful):
+    first_with = ()
+
+    async def ask(self, session, request):
+        body = request.body | dict(self.first_with) if isinstance(request.body, dict) else request.body
+        await (await super().ask(session, Request(request.method, request.path, request.headers, body))).read()
+        return await super().ask(session, request)
+
+
+class Guarding(AskingTwice):
+    first_with = (("max_tokens", 2),)
+
+
+class StartingOver(Faithful):
+    """After a reset, it asks again and passes all of that on."""
+
+    async def pass_back(self, incoming, request, answer):
+        response = web.StreamResponse(status=answer.status, headers=_passed_on(answer.headers))
+        await response.prepare(incoming)
+        try:
+            async for data in answer.content:
+                await response.write(data)
+        except aiohttp.ClientPayloadError:
+            async with aiohttp.ClientSession() as session, await self.ask(session, request) as again:
+                await response.write(b"\n\n" + await again.read())
+        return response
+
+
+class Holding(Faithful):
+    async def chunks(self, answer):
+        yield await answer.read()
+
+
 class Storming(Faithful):
-    tries, waits = 5, False
+    tries, waits, statuses = 5, False, (429, 500)
 
     async def ask(self, session, request):
         for _ in range(self.tries - 1):
-            if (answer := await super().ask(session, request)).status not in (429, 500):
+            if (answer := await super().ask(session, request)).status not in self.statuses:
                 return answer
             answer.release()
             await asyncio.sleep(float(answer.headers.get("retry-after", 0)) * self.waits)
@@ -216,6 +285,10 @@ class Storming(Faithful):
 
 class RetryingPolitely(Storming):
     tries, waits = 2, True
+
+
+class RetryingRefusals(Storming):
+    tries, statuses = 2, (400,)
 
 
 class RunningOn(Faithful):

@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from tests import gateway as kinds
-from tests.gateway import UPSTREAM_KEY, changing, changing_prompt, editing, gateway, translating
+from tests.gateway import UPSTREAM_KEY, changing, changing_head, changing_prompt, editing, gateway, translating
 from tests.test_faults import location
 from tests.tools import ASK, allure_results, command, everything_written, feature, free_port, run, write
 
@@ -14,6 +14,8 @@ STATUS, WAIT = "The upstream gives status <status>", "The upstream gives status 
 BREAKS, CACHED = "The upstream <fails> in mid-answer", "The client receives the count of cached tokens"
 
 REASONING, SIGNATURE = "The client receives the upstream's reasoning", "The upstream receives its own signature back"
+CONVERSATION = "The upstream receives a conversation, in order"
+RESULTS = "The upstream receives earlier calls, and their results"
 # fault: the gateway, the API, the scenario that catches it, and what it must say
 FAULTS = {
     "lumps": (kinds.Lumpy, "chat", "Tokens are passed on at a model's pace", "lumps that hold tokens back"),
@@ -61,6 +63,36 @@ FAULTS = {
         "The upstream receives an image in a tool result",
         "arrived its base64 as text",
     ),
+    "its key in a good reply": (kinds.ShowingBasicKey, "chat", "The upstream receives a request once", "key-shown"),
+    "two requests for one": (kinds.AskingTwice, "chat", "The upstream receives a request once", "1 request, got 2"),
+    "a question twice": (changing_prompt(kinds.repeat_question), "chat", CONVERSATION, "arrived 2 times"),
+    "swapped results": (changing_prompt(kinds.swap_results), "chat", RESULTS, "arrived for another"),
+    "swapped results without ids": (changing_prompt(kinds.swap_results), "gemini", RESULTS, "arrived for another"),
+    "a reversed system prompt": (
+        changing_prompt(kinds.reverse_system_parts),
+        "messages",
+        "The upstream receives each part of a system prompt",
+        "arrived in another order",
+    ),
+    "an answer that starts over": (
+        kinds.StartingOver,
+        "chat",
+        "The upstream fails in mid-answer, and then works",
+        "answer after a retry: sent",
+    ),
+    "a wait in milliseconds": (
+        changing_head(lambda status, headers: (status, headers | {"retry-after": "2000"})),
+        "chat",
+        WAIT,
+        "expected 2 s, got 2000 s",
+    ),
+    "a ban on retries": (
+        changing_head(lambda status, headers: (status, headers | {"x-should-retry": "false"})),
+        "chat",
+        WAIT,
+        'got "x-should-retry: false"',
+    ),
+    "tokens held back": (kinds.Holding, "chat", "A token does not wait for later ones", "delay per token under 250"),
     "a cache that ignores settings": (kinds.Caching, "chat", "A high temperature gives varied answers", "not reach"),
 }
 
@@ -119,6 +151,50 @@ def test_a_lost_hint_only_warns(tmp_path):
     }
 
 
+@pytest.mark.parametrize(
+    ("kind", "scenario", "words"),
+    [
+        (kinds.RetryingRefusals, STATUS, "tries after a 400"),
+        (editing(("The script asks for this error.", "Error.")), STATUS, "error message: sent"),
+        (changing_head(lambda status, headers: (503 if status == 429 else status, headers)), WAIT, "arrived 503"),
+        (editing(), "The upstream receives the reasoning effort", ""),
+        (
+            changing(lambda body: body.update(reasoning_effort="high")),
+            "The upstream receives the reasoning effort",
+            'sent "low"',
+        ),
+    ],
+)
+def test_a_lesser_fault_only_warns(kind, scenario, words, tmp_path):
+    done = through(kind, tmp_path, location(scenario), "--api", "chat", "-t", "@unstreamed")
+    assert done.returncode == 0 and words in " ".join(each["reason"] for each in done.scenarios), done.output
+    assert ("warning" in done.outcomes.values()) == bool(words)
+
+
+def test_a_failure_that_the_script_did_not_cause_proves_nothing(tmp_path):
+    steps = 'Given the mock has the fault "reset"\nAnd the request field "temperature" is "hot"\nWhen I ask "Hi"'
+    done = through(
+        kinds.Faithful, tmp_path, feature(tmp_path, f"{steps}\nThen the client sees the failure"), "--api", "chat"
+    )
+    assert done.returncode == 1 and set(done.outcomes.values()) == {"inconclusive"}, done.output
+
+
+def test_a_count_after_several_requests_must_say_for_each(tmp_path):
+    own = feature(tmp_path, 'When I ask "Hi" 5 times\nThen the upstream gets 1 request')
+    assert 'end this step with "for each"' in through(kinds.Faithful, tmp_path, own, "--api", "chat").output
+
+
+def test_a_guardrail_on_the_same_upstream_stops_the_run(tmp_path):
+    done = through(kinds.Guarding, tmp_path, "--api", "chat")
+    assert done.returncode == 2 and "other requests with the user's text" in done.output, done.output
+
+
+def test_a_wrong_key_for_the_upstream_is_not_blamed_on_the_client(tmp_path):
+    target = write(tmp_path / "t.yaml", "upstream_key_env: OTHER")
+    done = through(kinds.Faithful, tmp_path, "--target", target, env={"OTHER": "sk-other-1234"})
+    assert done.returncode == 2 and '"upstream_key_env" names' in done.output, done.output
+
+
 def test_a_failure_has_both_exchanges_and_says_what_changed(tmp_path):
     dropping = changing(lambda body: body.pop("seed", None))
     done = through(dropping, tmp_path, location("A seed repeats an answer"), "--api", "chat", "-t", "@unstreamed")
@@ -150,7 +226,7 @@ def test_scripts_stay_apart_under_load_and_steps_see_the_upstream(tmp_path):
         Given the mock answers "<word>"
         When 8 users ask "Which word? Mail ada@example.com" 2 times each
         Then the answer is "<word>"
-        And the upstream gets 1 request
+        And the upstream gets 1 request for each
         And the upstream's prompt contains "which word"
         And the upstream's prompt lacks "ada@example.com"
         And the upstream's request field "model" is "mock-inference"

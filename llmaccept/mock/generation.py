@@ -155,7 +155,7 @@ def _answer_in_header(request: MockRequest) -> Answer | None:
             find_fault(answer.fault)
     except (ValueError, CannotRun) as error:
         raise ApiError(400, f"Invalid {HEADER} header: {error}") from None
-    return answer
+    return replace(answer, error=None, fault=None) if answer.first_try_only and request.is_retry else answer
 
 
 def _grouped(tokens: list[str], size: int) -> list[str]:

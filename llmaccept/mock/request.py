@@ -43,6 +43,7 @@ class MockRequest:
     arrived: float
     prompt: Prompt = field(default_factory=Prompt)
     needs_key: bool = True
+    is_retry: bool = False  # of a gateway
     reply: Reply = field(default_factory=Reply)
     split: Split = tokenize
     schedule: TokenSchedule = field(default_factory=TokenSchedule)

@@ -96,6 +96,7 @@ class Answer(Pacing):
     cache_writes: Count = 0
     error: ScriptedError | None = None
     fault: str | None = None
+    first_try_only: bool = False  # behind a gateway: a retry meets neither the error nor the fault
 
     def draft(self, prompt: Prompt) -> Choice | None:
         """What to say, unless that is left to the pretend model."""

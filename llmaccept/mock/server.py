@@ -113,6 +113,9 @@ async def read_body(incoming: web.BaseRequest) -> bytes:
             return await incoming.read()
     except web.HTTPRequestEntityTooLarge:
         pass
+    except web.RequestPayloadError:
+        incoming.content.set_exception(asyncio.CancelledError())  # or aiohttp reads on, and logs the error
+        raise ApiError(400, "The request body does not fit its Content-Encoding.", "invalid_body") from None
     raise ApiError(413, f"The request is larger than {MAX_BODY_BYTES >> 20} MB.", "request_too_large")
 
 

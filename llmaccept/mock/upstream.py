@@ -78,7 +78,9 @@ class UpstreamMock(Mock):
             headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in incoming.raw_headers}
             arrival.tracer, arrival.request = tracer, Request(http.method, http.path, headers, body)
             request.kept, request.sent = arrival.writes, arrival.sent
-            self._keep(tracer, [*(self._arrivals.get(tracer) or ()), arrival])
+            earlier = self._arrivals.get(tracer) or []
+            request.is_retry = bool(earlier)
+            self._keep(tracer, [*earlier, arrival])
             if script := self._scripts.get(tracer):
                 http.headers[HEADER] = script
         http.body = parse_object(TRACER.sub(b"", body))

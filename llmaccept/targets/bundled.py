@@ -25,6 +25,8 @@ MOCK_NAME = "the bundled mock"
 def connected(
     target: Target, fault: str | None = None, first_api_only: bool = False, ceiling: Ceiling | None = None
 ) -> Iterator[Server]:
+    if target.upstream is not None and fault:
+        raise CannotRun(f'--fault is not for an upstream. Use the step: Given the mock has the fault "{fault}".')
     if target.url is not None and fault:
         raise CannotRun('--fault is for the bundled mock. Start another with "llmaccept mock --fault NAME".')
     if target.upstream is not None:

@@ -1,7 +1,9 @@
 """Which headers, query parameters and fields hold a credential, going by their names."""
 
+import base64
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qsl
@@ -49,7 +51,12 @@ def field_value(data: bytes, name_end: int) -> tuple[int, int] | None:
 
 
 def credentials_in(request: Request) -> Iterator[str]:
-    yield from (value for name, value in request.headers.items() if names_credential(name))
+    for value in (value for name, value in request.headers.items() if names_credential(name)):
+        yield value
+        if value.lower().startswith("basic "):
+            with suppress(ValueError):
+                user, _, password = base64.b64decode(value[6:]).decode().partition(":")
+                yield password if len(password) > 1 else user  # some put a key in place of the name
     yield from (value for name, value in parse_qsl(request.path.partition("?")[2]) if names_credential(name))
     yield from credentials_in_body(request.body)
 

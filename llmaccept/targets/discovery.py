@@ -21,6 +21,10 @@ class NothingAnswered(CannotRun):
     """Of a gateway, that may be because it does not find its upstream."""
 
 
+class KeyRefused(CannotRun):
+    """Of a gateway, that may be its upstream's doing."""
+
+
 def discover(server: Server, first_api_only: bool = False) -> None:
     """Fill in the server's model and APIs. With `first_api_only`, send as little as can be."""
     pages = _wait_until_ready(server)
@@ -96,7 +100,7 @@ def _choose_model(server: Server, pages: list[Analysis], wants_size: bool) -> No
 def _nothing_works(server: Server, analysis: Analysis) -> CannotRun:
     if analysis.status in (401, 403):
         cause = f"refuses the key in {server.key_variable}" if server.key else f"wants a key in {server.key_variable}"
-        return CannotRun(f"The server {cause} ({analysis.refusal}).")
+        return KeyRefused(f"The server {cause} ({analysis.refusal}).")
     asked = f' for the model "{server.model}"' if server.model else ""
     got = analysis.error or f"status {analysis.status}"
     return NothingAnswered(f"The server answers no request{asked}. It gave {got}.")

@@ -3,9 +3,10 @@
 import secrets
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from llmaccept.errors import CannotRun
-from llmaccept.targets.discovery import WAIT_FOR_START, NothingAnswered, discover
+from llmaccept.targets.discovery import WAIT_FOR_START, KeyRefused, NothingAnswered, discover
 from llmaccept.targets.probe_http import call
 from llmaccept.targets.prober import worked
 from llmaccept.targets.probes import simplest_prompt
@@ -33,6 +34,10 @@ def discover_gateway(server: Server, upstream: Upstream, first_api_only: bool) -
     except NothingAnswered:
         _find_routes(server, upstream)  # it can say more
         raise
+    except KeyRefused:
+        with suppress(NotRouted):
+            _find_routes(server, upstream)  # the refusal may be the upstream's
+        raise
     _find_routes(server, upstream)
     upstream.settle(server.context_size)
     server.upstream = upstream
@@ -55,8 +60,10 @@ def _find_routes(server: Server, upstream: Upstream) -> None:
     for api in [APIS[name] for name in server.apis] or [api for api in APIS.values() if api.probed]:
         request, tracer = traced(server.generation(api, simplest_prompt(server)), secrets.token_hex(8))
         tries.append(call(server, request))
-        for arrival in upstream.arrivals(tracer):
+        _refuse_side_calls(found := upstream.arrivals(tracer))
+        for arrival in found:
             server.mask.add_credentials(arrival.exchange.request)
+            upstream.keys.learn(request, arrival.exchange.request)
             arrivals.append(arrival)
             if arrival.api:
                 upstream.routes[api.name] = arrival.api.name
@@ -75,3 +82,12 @@ def _find_routes(server: Server, upstream: Upstream) -> None:
     if any(map(worked, tries)):
         raise CannotRun(f"{advice} The gateway answered from somewhere else.")
     raise NotRouted(f"{advice} The gateway gave {tries[0].error or f'status {tries[0].status}'}.")
+
+
+def _refuse_side_calls(arrivals: list[Analysis]) -> None:
+    """They have the request's tracer, so they would take its script, and count as its tries."""
+    if len({(each.prompt.all_text(), each.prompt.max_tokens) for each in arrivals if worked(each)}) > 1:
+        raise CannotRun(
+            "The gateway sends the upstream other requests with the user's text, as a guardrail or a router does."
+            ' Route those elsewhere, such as to "llmaccept mock" on another port.'
+        )

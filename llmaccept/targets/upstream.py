@@ -12,6 +12,7 @@ from llmaccept.errors import CannotRun
 from llmaccept.mock.process import MockProcess
 from llmaccept.mock.settings import DEFAULT_MODEL, MODELS_VARIABLE, UPSTREAM_VARIABLE, UpstreamSettings
 from llmaccept.targets.file import Target, listening_address, variable
+from llmaccept.targets.upstream_keys import UpstreamKeys
 from llmaccept.wire.analyze import Analysis, analyze
 from llmaccept.wire.model.exchange import Exchange
 from llmaccept.wire.shape import json_text, parse_object
@@ -26,6 +27,8 @@ class Upstream:
     port: int
     control_url: str
     routes: dict[str, str] = field(default_factory=dict)  # by a client's API: the one that the gateway turns it into
+    keys: UpstreamKeys = field(default_factory=UpstreamKeys)
+    stays_down: bool = False  # the gateway did not come back from its last cooldown
 
     def script(self, tracer: str, answer: str) -> None:
         self._call(f"script/{tracer}", answer.encode())

@@ -143,6 +143,8 @@ def _findings(talk: Conversation, step_level: Level) -> dict[tuple[str, str], Sh
     shown: dict[tuple[str, str], Shown] = {}
     waited_out = set(talk.log.waited_out)
     for analysis in (*talk.log.analyses, *talk.log.waited_out):
+        if key := talk.upstream and talk.upstream.shown_key(analysis):
+            shown.setdefault((key.rule, key.field), (ScenarioFinding("must", str(key), key.rule), analysis))
         if analysis in talk.log.set_aside:
             continue
         waited = analysis in waited_out

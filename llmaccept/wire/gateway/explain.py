@@ -17,6 +17,9 @@ def what_changed(client: Analysis, arrivals: list[Analysis]) -> str:
     arrival = arrivals[-1]
     both_answered = not (arrival.unanswered or client.unanswered) and client.exchange.ending == "complete"
     down = changes(REPLY_ASPECTS, arrival, client) if both_answered else ()
-    found = list(islice(chain(changes(REQUEST_ASPECTS, client, arrival), down), _MOST_CHANGES))
+    up = list(changes(REQUEST_ASPECTS, client, arrival))
+    if any(change.startswith("system prompt:") for change in up):
+        up = [change for change in up if not change.startswith("system role:")]
+    found = list(islice(chain(up, down), _MOST_CHANGES))
     sentences = [f"The gateway changed this: {'; '.join(found)}."] if found else []
     return " ".join(sentences + [f"The upstream gave {arrival.refusal}."] * bool(arrival.refusal))

@@ -56,7 +56,7 @@ def _count(name: str, has_place: Callable[[Api], bool] = anywhere) -> Aspect:
     def change(sent: Analysis, got: Analysis) -> Change | None:
         return unless_equal(value(sent), value(got)) if got.prompt.usage else None
 
-    return Aspect(lambda sent: sent.reply.usage, change, has_place)
+    return Aspect(value, change, has_place)
 
 
 COUNTS = {

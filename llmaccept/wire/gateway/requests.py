@@ -1,95 +1,26 @@
 """The aspects of a request, on its way up from the client."""
 
-import json
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 from llmaccept.wire.analyze import Analysis
-from llmaccept.wire.api import Api
 from llmaccept.wire.fields import MISSING, get_field
 from llmaccept.wire.gateway.aspects import (
     Aspect,
     Change,
-    anywhere,
     each_kept,
     same,
     shown,
     unless_equal,
     with_capability,
-    with_place,
 )
+from llmaccept.wire.gateway.conversation import CONVERSATION_ASPECTS, holds
 from llmaccept.wire.gateway.schemas import BOUNDS, MEANING, schema_losses
-from llmaccept.wire.model.parts import Document, Image, Text
-from llmaccept.wire.model.prompt import Prompt, Turn
+from llmaccept.wire.model.prompt import Prompt
 from llmaccept.wire.model.tools import Tool
-from llmaccept.wire.shape import json_text
 
 _WITH_TOOLS = with_capability("tools")
-
-
-def holds(arrived: str, text: str) -> bool:
-    """Also within JSON, as in a tool result that has been wrapped."""
-    forms = (text.strip(), *(json.dumps(text.strip(), ensure_ascii=ascii)[1:-1] for ascii in (True, False)))
-    return any(form in arrived for form in forms)
-
-
-def _texts(turns: Iterable[Turn]) -> list[str]:
-    return [part.text for turn in turns for part in turn.parts if isinstance(part, Text) and part.text.strip()]
-
-
-def _system_texts(side: Analysis) -> list[str]:
-    return _texts(turn for turn in (side.prompt.instructions, *side.prompt.turns) if turn and turn.is_system)
-
-
-def _result_texts(side: Analysis) -> list[str]:
-    return _texts(Turn("tool", result.parts) for turn in side.prompt.turns for result in turn.results)
-
-
-def _texts_kept(
-    texts: Callable[[Analysis], list[str]], within: Callable[[Analysis], list[str]], has_place: Callable[[Api], bool]
-) -> Aspect:
-    def change(sent: Analysis, got: Analysis) -> Change | None:
-        arrived = "\n".join(within(got))
-        return next(((shown(text), shown(arrived)) for text in texts(sent) if not holds(arrived, text)), None)
-
-    return Aspect(texts, change, has_place)
-
-
-def _messages(side: Analysis) -> list[tuple[str, str]]:
-    """Each text, after who said it."""
-    turns = [turn for turn in side.prompt.turns if not turn.is_system]
-    return [("assistant" if turn.role == "assistant" else "user", text) for turn in turns for text in _texts([turn])]
-
-
-def _messages_change(sent: Analysis, got: Analysis) -> Change | None:
-    """Neighbours may have been joined. An API without turns has all of them in one."""
-    arrived, has_roles = _messages(got), got.api is not None and got.api.templated
-    for role, text in _messages(sent):
-        found = (at for at, (own, words) in enumerate(arrived) if holds(words, text) and (own == role or not has_roles))
-        if (at := next(found, None)) is None:
-            elsewhere = holds(got.prompt.all_text(), text)
-            return f"{shown(text)} from the {role}", "in another role or order" if elsewhere else "none"
-        arrived = arrived[at:]
-    return None
-
-
-def _files(kind: type[Image | Document], has_place: Callable[[Api], bool]) -> Aspect:
-    """Google's SDK writes base64 in the URL-safe alphabet."""
-
-    def files(side: Analysis) -> list[tuple[str, str]]:
-        found = [part for part in side.prompt.all_parts() if isinstance(part, kind) and part.data]
-        return [(part.media_type, part.data.replace("-", "+").replace("_", "/").rstrip("=")) for part in found]
-
-    def change(sent: Analysis, got: Analysis) -> Change | None:
-        arrived = files(got)
-        for media_type, data in (each for each in files(sent) if each not in arrived):
-            if data in got.prompt.all_text():
-                return media_type, "its base64 as text"
-            return media_type, "in another form" if data in json_text(got.prompt.source) else "none"
-        return None
-
-    return Aspect(files, change, has_place)
 
 
 def _functions(side: Analysis) -> dict[str, Tool]:
@@ -190,23 +121,8 @@ def _flag(is_set: Callable[[Prompt], object], capability: str) -> Aspect:
     return Aspect(lambda sent: is_set(sent.prompt), change, with_capability(capability))
 
 
-def _calls(side: Analysis) -> list[Any]:
-    calls = [call for turn in side.prompt.turns for call in turn.calls]
-    return [[call.name, call.input] for call in calls if call.kind == "function" and not call.namespace]
-
-
-def _all_text(side: Analysis) -> list[str]:
-    return [side.prompt.all_text()]
-
-
 REQUEST_ASPECTS = {
-    "messages": Aspect(_messages, _messages_change),
-    "system prompt": _texts_kept(_system_texts, _all_text, anywhere),
-    "system role": _texts_kept(_system_texts, _system_texts, with_capability("system_prompt")),
-    "images": _files(Image, with_capability("images")),
-    "documents": _files(Document, with_place("documents")),
-    "earlier calls": each_kept(_calls, _WITH_TOOLS),
-    "tool results": _texts_kept(_result_texts, _result_texts, _WITH_TOOLS),
+    **CONVERSATION_ASPECTS,
     "tools": Aspect(_functions, _tools_change, _WITH_TOOLS),
     "tool schemas": _tool_schemas(MEANING),
     "bounds in tool schemas": _tool_schemas(BOUNDS),
@@ -229,5 +145,10 @@ REQUEST_ASPECTS = {
         with_capability("json_mode"),
     ),
     "answer's schema": Aspect(lambda sent: sent.prompt.schema, _schema_change, with_capability("json_schema")),
+    "strictness of the answer's schema": Aspect(
+        lambda sent: sent.prompt.schema and sent.prompt.strict,
+        lambda _sent, got: None if got.prompt.strict else ("on", "off"),
+        with_capability("json_schema"),
+    ),
     **{name: _sampling(name) for name in ("temperature", "top_p", "top_k", "frequency_penalty", "presence_penalty")},
 }

@@ -6,18 +6,20 @@ from itertools import pairwise
 
 from llmaccept import filler
 from llmaccept.client.retry_after import asked_wait
+from llmaccept.mock.faults import find_fault
 from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.suite.scenario.experiments.gateway.sides import both_sides, upstream_of
-from llmaccept.suite.scenario.outcomes import Inconclusive, SoftMismatch
+from llmaccept.suite.scenario.experiments.gateway.translation import Changed
+from llmaccept.suite.scenario.outcomes import Inconclusive, Skip, SoftMismatch
 from llmaccept.suite.scenario.upstream_log import started_ns
-from llmaccept.targets.credentials import credentials_in
 from llmaccept.targets.probes import simplest_prompt
-from llmaccept.targets.secret_search import RUN, SecretSearch, is_plain_word
 from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.checks.http import retry_after
+from llmaccept.wire.gateway.aspects import shown
+from llmaccept.wire.gateway.conversation import holds
+from llmaccept.wire.model.exchange import Json
 from llmaccept.wire.model.prompt import Turn
-from llmaccept.wire.shape import json_text
 
 _RETRIED_4XX, _COOLING_STATUSES = (408, 409, 429), (429, 503)
 _LONGEST_COOLDOWN, _PAUSE_SECONDS = 65.0, 0.5
@@ -30,14 +32,32 @@ def _failures(talk: Conversation) -> Iterator[tuple[Analysis, list[Analysis]]]:
         talk.expect_error(analysis)
         if not arrivals:
             raise Inconclusive("the request did not reach the upstream")
-        if any(not each.unanswered and each.reply.first.finish for each in arrivals):
+        if any(map(_answered, arrivals)):
             raise Inconclusive("the upstream did not fail")
+        if (status := _scripted_status(upstream_of(talk).script_of(analysis))) and (
+            arrivals[0].refusal and arrivals[0].status != status
+        ):
+            raise Inconclusive(f"the upstream gave {arrivals[0].refusal} before it came to the scripted failure")
         yield analysis, arrivals
+
+
+def _answered(analysis: Analysis) -> bool:
+    return not analysis.unanswered and analysis.reply.first.finish is not None
+
+
+def _scripted_status(script: Json) -> int | None:
+    if error := script.get("error"):
+        return int(error["status"])
+    return 200 if script.get("fault") and find_fault(script["fault"]).stage == "wire" else None
+
+
+def _forbids_retry(analysis: Analysis) -> bool:
+    return analysis.exchange.response.header("x-should-retry") == "false"
 
 
 def _is_retried(analysis: Analysis) -> bool:
     """As the vendors' SDKs decide."""
-    if analysis.exchange.response.header("x-should-retry") == "false":
+    if _forbids_retry(analysis):
         return False
     return analysis.status in _RETRIED_4XX or analysis.status >= 500 or not analysis.status
 
@@ -58,13 +78,16 @@ def check_failure_shows(talk: Conversation) -> None:
         last, ending = arrivals[-1], analysis.exchange.ending
         in_stream = analysis.prompt.stream and analysis.refusal and not analysis.breaks(rules.ERROR_STATUS_200)
         as_it_was = last.breaks(rules.STREAM_CUT) and last.exchange.ending == "complete" and analysis.unreadable
+        if ending == "timeout":
+            raise SoftMismatch("a failure", analysis.exchange.error, rules.GATEWAY_FAILURE_HIDDEN, "hang")
         if not (ending == "complete" and (in_stream or analysis.status == last.status >= 400)):
             talk.log.set_aside.add(analysis)  # its findings only say how it broke
-        if ending == "timeout":
-            talk.log.set_aside.remove(analysis)
-            raise SoftMismatch("a failure", analysis.exchange.error, rules.GATEWAY_FAILURE_HIDDEN, "hang")
         if not (analysis.status >= 400 or ending == "reset" or in_stream or as_it_was):
             raise SoftMismatch("a failure", _seen(analysis), rules.GATEWAY_FAILURE_HIDDEN, _kind(last))
+        # Agents read a 400, to learn for one that they must shorten the conversation.
+        why, told = last.reply.error or "", analysis.reply.error or ""
+        if last.status == 400 and not holds(analysis.exchange.response.body.decode(errors="replace") + told, why):
+            talk.warn(Changed(rules.GATEWAY_REPLY, "error message", (shown(why), shown(told))))
 
 
 def _kind(failure: Analysis) -> str:
@@ -83,19 +106,22 @@ def check_stays_retriable(talk: Conversation) -> None:
         gave_status = analysis.status >= 400 or (last.status >= 400 and analysis.refusal)
         if can_be_retried and gave_status and not _is_retried(analysis):
             field = f"status {last.status}" if last.status >= 400 else _kind(last)
-            raise SoftMismatch("429 or a 5xx status", _seen(analysis), rules.GATEWAY_NOT_RETRIABLE, field)
+            got = '"x-should-retry: false"' if _forbids_retry(analysis) else _seen(analysis)
+            raise SoftMismatch("429 or a 5xx status that can be retried", got, rules.GATEWAY_NOT_RETRIABLE, field)
+        if last.status == 429 and analysis.status >= 500:
+            talk.warn(Changed(rules.GATEWAY_REPLY, "status", ("429", str(analysis.status))))
         if last.status == 400 and analysis.status and _is_retried(analysis):
             talk.warn(SoftMismatch("a 4xx, as the upstream gave", _seen(analysis), rules.ERROR_BLAMES_SERVER, "status"))
 
 
 def check_wait_survives(talk: Conversation) -> None:
-    """Less any time that has passed since, and less rounding."""
+    """Less any time that has passed since, and less rounding. A gateway may ask for its own cooldown instead."""
     for analysis, arrivals in _failures(talk):
         if (asked := retry_after(arrivals[-1].exchange.response)) is None:
             raise Inconclusive("the upstream asked for no wait")
         passed = (started_ns(analysis) - started_ns(arrivals[-1])) / 1e9 + (analysis.timing.total_ms or 0) / 1000
         got = asked_wait(analysis.exchange.response)
-        if got is None or got < asked - passed - 0.5:
+        if got is None or not asked - passed - 0.5 <= got <= max(asked + 1, _LONGEST_COOLDOWN):
             got_in_words = "none" if got is None else f"{got:g} s"
             raise SoftMismatch(f"{asked:g} s", got_in_words, rules.GATEWAY_RETRY_AFTER, "Retry-After")
 
@@ -105,6 +131,13 @@ def check_tries(talk: Conversation, most: int) -> None:
         if len(arrivals) > most:
             span = (started_ns(arrivals[-1]) - started_ns(arrivals[0])) / 1e6
             raise SoftMismatch(f"at most {most}", f"{len(arrivals)} in {span:,.0f} ms", rules.GATEWAY_RETRIES, "tries")
+        if len(arrivals) > 1 and all(_is_same_refusal(each, arrivals[0]) for each in arrivals):
+            talk.warn(SoftMismatch("one", str(len(arrivals)), rules.GATEWAY_RETRIES, "tries after a 400"))
+
+
+def _is_same_refusal(arrival: Analysis, first: Analysis) -> bool:
+    """A request that has been mended is worth another try."""
+    return arrival.status == 400 and arrival.exchange.request.body == first.exchange.request.body
 
 
 def check_no_early_retry(talk: Conversation) -> None:
@@ -116,28 +149,30 @@ def check_no_early_retry(talk: Conversation) -> None:
 
 
 def check_key_hidden(talk: Conversation) -> None:
-    """One that the client sent itself is no secret from it, and a placeholder would match ordinary words."""
     for analysis, arrivals in both_sides(talk):
         if not arrivals:
             raise Inconclusive("the request did not reach the upstream")
-        own, response = list(map(_bare, credentials_in(analysis.exchange.request))), analysis.exchange.response
-        seen, search = json_text(response.headers).encode() + response.body, SecretSearch(by_name=False)
-        for key in filter(None, own):
-            seen = seen.replace(key.encode(), b"")
-        for key in (_bare(key) for arrival in arrivals for key in credentials_in(arrival.exchange.request)):
-            if len(key) >= RUN and not is_plain_word(key) and key not in own:
-                search.add(key, surely=False)
-        if search.spans(seen):
-            raise SoftMismatch("a response without the upstream's key", "one with it", rules.GATEWAY_KEY_SHOWN)
+        if mismatch := upstream_of(talk).shown_key(analysis):
+            raise mismatch
 
 
-def _bare(credential: str) -> str:
-    return credential.rpartition(" ")[2]
+def check_retry_unseen(talk: Conversation) -> None:
+    """A gateway that has passed on half a stream cannot ask again from the start."""
+    for analysis, arrivals in both_sides(talk):
+        talk.expect_error(analysis)
+        if not arrivals or _answered(arrivals[0]):
+            raise Inconclusive("the upstream did not fail")
+        talk.log.set_aside.add(analysis)  # other scenarios judge how a failure shows
+        last, text = arrivals[-1], analysis.reply.text
+        if len(last.prompt.turns) > len(arrivals[0].prompt.turns):
+            raise Skip("the gateway asks the model to go on, which a script cannot do")
+        whole = not _answered(analysis) or text == last.reply.text
+        if _answered(last) and not (whole and last.reply.text.startswith(text)):
+            raise Changed(rules.GATEWAY_REPLY, "answer after a retry", (shown(last.reply.text), shown(text)))
 
 
 def wait_for_gateway(talk: Conversation) -> None:
     """It may still be cooling down after another scenario."""
-    upstream_of(talk)
     for analysis in _plain_requests(talk):
         talk.log.set_aside.add(analysis)
         if not analysis.unanswered:
@@ -162,12 +197,16 @@ def check_next_request_works(talk: Conversation) -> None:
 
 
 def _plain_requests(talk: Conversation) -> Iterator[Analysis]:
-    """Without the scenario's script, for as long as a cooldown may take."""
+    """Without the scenario's script, for as long as a cooldown may take. After one that never ended, just once."""
+    upstream = upstream_of(talk).upstream
     end, pause = time.monotonic() + _LONGEST_COOLDOWN, _PAUSE_SECONDS
-    while time.monotonic() < end:
+    while True:
         prompt = simplest_prompt(talk.server, stream=talk.prompt.stream, turns=[Turn("user", filler.new_mark())])
         (analysis,) = talk.send_aside([talk.server.generation(talk.api, prompt)])
         talk.expect_error(analysis)
+        upstream.stays_down = bool(analysis.unanswered) and (upstream.stays_down or time.monotonic() >= end)
         yield analysis
+        if upstream.stays_down:
+            return
         time.sleep(pause)
         pause = min(2 * pause, 4.0)
