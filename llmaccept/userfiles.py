@@ -1,6 +1,7 @@
 """Reading the files that users write, with errors that name the file, the line and the cause."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, cast, get_args, get_origin
@@ -37,9 +38,9 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def read_json(path: Path, kind: type[T]) -> T:
+def read_json(path: Path, kind: type[T], prepare: Callable[[str], str] = str) -> T:
     try:
-        return msgspec.json.decode(read_text(path), type=kind)
+        return msgspec.json.decode(prepare(read_text(path)), type=kind)
     except (msgspec.DecodeError, RecursionError) as error:
         raise CannotRun(f"{path}: {error}") from None
 

@@ -25,6 +25,7 @@ from llmaccept.wire.fields import MISSING, renamed
 from llmaccept.wire.model.exchange import Request, with_query
 from llmaccept.wire.payloads import with_settings
 from llmaccept.wire.shape import parse_object
+from llmaccept.wire.surrogates import without_stand_ins
 
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "HEAD"]
 
@@ -141,7 +142,7 @@ def replay(talk: Conversation, path: Path, times: int = 1, at_once: int = 1) -> 
         raise NotApplicable(f"{path.name} is for the {apis[0].name} API")
     route = talk.api.encode_request(Prompt(model=talk.prompt.model, stream=talk.prompt.stream))
     request = with_settings(talk.api, replace(route, body=body), model=talk.prompt.model, stream=talk.prompt.stream)
-    requests = [talk.next.addressed(request) for _ in range(times)]
+    requests = [without_stand_ins(talk.next.addressed(request)) for _ in range(times)]
     replayed = talk.send_requests(requests, LoadProfile(at_once))[0].prompt
     if replayed.turns:
         talk.history.latest.turns = replayed.turns

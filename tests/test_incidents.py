@@ -5,8 +5,10 @@ import json
 import os
 import random
 import subprocess
+from types import SimpleNamespace
 
 import pytest
+from aiohttp import web
 
 from llmaccept import filler
 from llmaccept.incidents.captures import read_captures
@@ -16,6 +18,7 @@ from llmaccept.wire.model.parts import Call, Text
 from llmaccept.wire.model.prompt import Prompt, Turn
 from llmaccept.wire.model.tools import Tool
 from tests.exchanges import calling, sample
+from tests.gateway import gateway
 from tests.tools import KEY, command, everything_written, feature, free_port, mock, proxy, refusal, run
 
 
@@ -221,3 +224,76 @@ def test_a_request_that_works_is_not_shrunk_and_nor_is_one_that_gets_no_look(tmp
     assert shrunk(tmp_path, open_mock, "chat", lambda _: refusal(429)).returncode == 2
     url = f"127.0.0.1:{free_port()}/v1/chat/completions"
     assert command("replay", "--payload", "incident.json", "--url", url, "--shrink", cwd=tmp_path).returncode == 2
+
+
+def test_half_an_emoji_reaches_a_replay_and_survives_shrinking(tmp_path):
+    async def handle(incoming):
+        if rb"\ud83d" in await incoming.read():
+            return web.json_response({"error": {"message": "No low surrogate.", "type": "invalid"}}, status=400)
+        return web.Response(body=sample(stream=False).exchange.response.body, content_type="application/json")
+
+    cut = sample(stream=False).exchange
+    cut.request.body["messages"] = [{"role": "user", "content": f"{filler.words(40)} \ud83d {filler.words(40)}"}]
+    (tmp_path / "body.json").write_text(json.dumps(cut.request.body))
+    with gateway(lambda _: SimpleNamespace(handle=handle), 0) as url:
+        for file in ("body.json", har(tmp_path / "a.har", entry(cut))):
+            done = command("replay", "--payload", file, "--url", url + cut.request.path, "--shrink", cwd=tmp_path)
+            assert done.returncode == 1 and json.loads(done.stdout.splitlines()[-1])["bytes"] < 120, done.output
+        nightly = run(tmp_path, "reports/replay/smallest.feature", "--url", url, "--api", "chat", "--model", "m")
+    assert nightly.returncode == 1 and "No low surrogate" in nightly.output, nightly.output
+
+
+def test_a_short_text_is_shrunk_and_the_last_result_outlives_a_replay_that_has_none(tmp_path, open_mock):
+    body = sample(question="a BOOM b", model="mock-inference").exchange.request.body
+    (tmp_path / "body.json").write_text(json.dumps(body))
+    replay, smallest = (
+        ["replay", "--payload", "body.json", "--shrink", "--url"],
+        tmp_path / "reports/replay/smallest.sh",
+    )
+    with proxy(open_mock, lambda _, body: "BOOM" in json.dumps(body) and refusal()) as url:
+        assert "Nothing more can go" in command(*replay, f"{url}/v1/chat/completions", cwd=tmp_path).output
+    assert command(*replay, f"{open_mock}/v1/chat/completions", cwd=tmp_path).returncode == 0
+    assert "BOOM" in smallest.read_text() and "a BOOM" not in smallest.read_text()
+
+
+def test_the_feature_of_a_shrunk_request_asks_its_model(tmp_path, open_mock):
+    (tmp_path / "body.json").write_text(json.dumps(sample(model="retired").exchange.request.body))
+    command("replay", "--payload", "body.json", "--shrink", "--url", f"{open_mock}/v1/chat/completions", cwd=tmp_path)
+    assert run(tmp_path, "reports/replay/smallest.feature", "--url", open_mock).returncode == 1
+
+
+def test_odd_entries_of_a_har(tmp_path, open_mock):
+    cut, bare = entry(sample().frames(lambda frames: frames[:3]).exchange), entry(sample().exchange)
+    cut["request"]["url"] += "/"
+    del bare["request"]["postData"]
+    cached = page("/v1/models") | {"response": {"status": 304}}
+    moved = entry(sample().answered(307, b"").exchange)
+    checked = command("check", har(tmp_path / "a.har", cut, cached))
+    assert "stream.cut" in checked.output and "entry 2" not in checked.output
+    replay = ["replay", "--url", f"{open_mock}/v1/chat/completions", "--payload"]
+    assert '"entry": 1' in command(*replay, har(tmp_path / "b.har", cut, moved), cwd=tmp_path).stdout
+    assert "no request to generate, with its body" in command(*replay, har(tmp_path / "c.har", bare)).output
+
+
+def test_what_a_terminal_adds_to_the_output_of_curl(tmp_path):
+    for case in (sample(), sample(stream=False), sample(choices=2)):
+        response = case.exchange.response
+        whole = head_of(response) + response.body
+        assert [rules_in(tmp_path, way) for way in (whole + b"me@box:~$ ", whole.replace(b"\n", b"\r\n"))] == [
+            ("chat", [])
+        ] * 2
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (b"curl: (7) Failed to connect", "only an error of curl"),
+        (b"HTTP/1.1 200 OK\ncontent-encoding: gzip\n\n\x1f\x8b\x08\x00", "--compressed"),
+        (b'HTTP/1.1 200 OK\n\n{"object": "list", "data": []}', "holds a list"),
+        (b'{"error": {"message": "Oops.", "type": "server_error"}}', "a failed request, no finding"),
+        (b'$ curl x -H "x-own: sk-4fj29dk1xq77"\nHTTP/1.1 200 OK\n\n{"error": "Bad sk-4fj29dk1xq77"}', "Bad <secret>"),
+    ],
+)
+def test_check_says_what_the_output_of_curl_holds(tmp_path, data, words):
+    (tmp_path / "out.txt").write_bytes(data)
+    assert words in command("check", tmp_path / "out.txt").output

@@ -196,3 +196,17 @@ def test_a_url_with_a_login_and_a_port_in_use_are_refused(tmp_path, open_mock):
     assert "adds nothing" in command("watch", "--url", "http://me:word@127.0.0.1:1", cwd=tmp_path).output
     taken = command("watch", "--url", open_mock, "--port", open_mock.rpartition(":")[2], cwd=tmp_path)
     assert taken.returncode == 2 and "Cannot listen" in taken.output and "judged" not in taken.output
+
+
+def test_a_request_that_hangs_is_saved_as_it_was_and_a_closed_terminal_gets_its_summary(tmp_path):
+    silent = socket.create_server(("127.0.0.1", 0))
+    with silent, watching(tmp_path, f"127.0.0.1:{silent.getsockname()[1]}") as watch:
+        body, headers = BODY | {"user": "half \ud83d"}, {"x-own": "sk-bf-Qm7Xw2Lp9Zt4"}
+        with pytest.raises(requests.Timeout):
+            requests.post(f"{watch.url}/v1/chat/completions", json=body, headers=headers, timeout=0.5)
+        assert "the client left" in watch.line()
+        watch.process.send_signal(signal.SIGHUP)
+        assert watch.process.wait() == 0
+    assert "before any answer: 1." in (watch.out / "watch-summary.md").read_text()
+    assert json.loads(json.loads(watch.files[0].read_text())["request"]["body"]) == body
+    assert "Qm7Xw2Lp9Zt4" not in everything_written(tmp_path)

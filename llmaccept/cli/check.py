@@ -51,7 +51,8 @@ def _show(path: Path, entry: int | None, analysis: Analysis, as_json: bool) -> N
         line = {"file": printable(str(path)), **given(entry=entry), "api": api, "status": analysis.status}
         print(msgspec.json.encode(line | {"findings": findings, "consequences": consequences}).decode())
         return
-    failure = f", a failed request (status {analysis.status})" if analysis.refusal else ""
+    status = f" (status {analysis.status})" if analysis.status else ""
+    failure = f", a failed request{status}" if analysis.refusal else ""
     place = f"{path}, entry {entry}" if entry else path
     print(printable(f"{place}: {api or 'a route of no API'}{failure}{'' if findings else ', no finding'}"))
     for finding in findings:

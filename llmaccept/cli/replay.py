@@ -31,6 +31,7 @@ from llmaccept.wire.api import Api
 from llmaccept.wire.apis import Route, is_other_route
 from llmaccept.wire.model.exchange import Json, Request
 from llmaccept.wire.shape import given
+from llmaccept.wire.surrogates import without_stand_ins
 
 _OWN_FILE = re.compile(r"run_\d{3,}\.(?:raw\.txt|text\.txt|exchange\.json)")
 _SHRINK_REQUESTS = 60
@@ -72,7 +73,8 @@ def main(
             captured.body = request.body
             status = replay.shrink(captured, settings, repeat, max_requests or _SHRINK_REQUESTS * repeat)
         else:
-            status = replay.repeat(request, repeat, LoadProfile(concurrency, rate=1 / stagger_s if stagger_s else None))
+            profile = LoadProfile(concurrency, rate=1 / stagger_s if stagger_s else None)
+            status = replay.repeat(without_stand_ins(request), repeat, profile)
     if replay.folder.write_error:
         raise CannotRun(replay.folder.write_error)
     return status
@@ -111,7 +113,7 @@ class _Replay:
         in_path = {name: value for name, value in settings.items() if name not in api.fields}
 
         def request_of(parts: Json) -> Request:
-            return request_for(server, api, Payload(apis=[api], **parts), in_path)
+            return without_stand_ins(request_for(server, api, Payload(apis=[api], **parts), in_path))
 
         with closing(BackgroundClient(server.endpoint)) as client, progress(most, "requests") as advance:
 
@@ -124,7 +126,7 @@ class _Replay:
             trials = Trials(api, request_of, send, tries, most)
             first = trials.begin(whole)
             _print(record_run("run_000", first, server, self.folder))
-            if is_turned_away(first) and first.status != 503:
+            if is_turned_away(first) and first.status != 503:  # a gateway gives that when a request crashes its server
                 raise CannotRun(f"The server does not look at the request: {server.mask.text(first.error or '')}.")
             ending = search(api, trials)
         if trials.smallest is None:
@@ -154,8 +156,10 @@ def _print(line: Json) -> None:
 
 
 def _clear(output_dir: Path, payload: Path, others: tuple[str, ...]) -> None:
+    """The `others` stay until new ones take their place."""
     earlier = [path for path in output_dir.iterdir() if _OWN_FILE.fullmatch(path.name) or path.name in others]
     if any(payload.samefile(path) for path in earlier):
         raise CannotRun(f"This replay would replace {payload}. Move that file, or give another --output-dir.")
     for path in earlier:
-        path.unlink()
+        if path.name not in others:
+            path.unlink()

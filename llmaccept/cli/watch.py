@@ -14,7 +14,7 @@ from llmaccept.errors import CannotRun, cannot_listen
 from llmaccept.report.folder import Folder
 from llmaccept.targets.address import Address, parse_address
 from llmaccept.targets.server import split_path
-from llmaccept.watch.handover import Handover
+from llmaccept.watch.handover import ENDINGS, Handover
 from llmaccept.watch.judge import Judging
 from llmaccept.watch.proxy import ClientSide, Destination
 
@@ -30,8 +30,10 @@ def main(url: str, port: int, out: Path, save_all: bool, max_mb: float) -> int:
     destination = _destination(address)
     os.umask(0o077)  # the traffic holds users' prompts
     raise_descriptor_limit()
-    for ending in (signal.SIGINT, signal.SIGTERM):  # a shell's background job starts with the first ignored
-        signal.signal(ending, signal.default_int_handler)
+    for ending in ENDINGS:
+        # A shell's background job starts with SIGINT ignored, but nohup means it.
+        if ending.name != "SIGHUP" or signal.getsignal(ending) is not signal.SIG_IGN:
+            signal.signal(ending, signal.default_int_handler)
     gc.freeze()
     judging = Judging(address.host, destination.prefix, out, save_all, int(max_mb * 1e6))
     with Folder(out).locked("watch"), Handover(judging) as handover, asyncio.Runner() as runner:

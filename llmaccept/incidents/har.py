@@ -1,6 +1,7 @@
 """HAR files, as browsers and proxies export them. Only the requests to an API are taken."""
 
 import base64
+from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -12,7 +13,7 @@ from llmaccept.userfiles import read_json
 from llmaccept.wire.analyze import Analysis, analyze_finished
 from llmaccept.wire.apis import find_route
 from llmaccept.wire.model.exchange import Exchange, Request, Response, with_query
-from llmaccept.wire.shape import parse_object
+from llmaccept.wire.surrogates import captured_body
 
 
 class _Header(Struct):
@@ -73,7 +74,7 @@ def _exchange(entry: _Entry) -> Exchange:
     sent, got, url = entry.request, entry.response, urlsplit(entry.request.url)
     headers = {each.name.lower(): each.value for each in sent.headers if not each.name.startswith(":")}
     body = _bytes(sent.post_data)
-    request = Request(sent.method.upper(), with_query(url.path, url.query), headers, parse_object(body) or body or None)
+    request = Request(sent.method.upper(), with_query(url.path.rstrip("/"), url.query), headers, captured_body(body))
     response = Response(max(0, got.status), [(each.name, each.value) for each in got.headers], _bytes(got.content))
     if response.header("content-type") is None and got.content.mime_type:
         response.headers.append(("content-type", got.content.mime_type))
@@ -92,7 +93,7 @@ def _bytes(content: _Content | None) -> bytes:
 def _is_for_api(exchange: Exchange) -> bool:
     """A site's own routes may end as an API's do, such as /messages or /models/logo.png."""
     request, route = exchange.request, find_route(exchange.request)
-    if route is None:
+    if route is None or exchange.response.status == HTTPStatus.NOT_MODIFIED:
         return False
     if request.method == "POST" and route.action == "generate":
         fields = request.body.keys() if isinstance(request.body, dict) else None

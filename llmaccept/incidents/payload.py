@@ -8,14 +8,17 @@ from urllib.parse import parse_qsl, urlencode
 
 from llmaccept.errors import CannotRun
 from llmaccept.incidents.captures import is_har, read_captures
-from llmaccept.targets.credentials import names_credential
+from llmaccept.targets.credentials import holds_credential
 from llmaccept.targets.server import Server
 from llmaccept.userfiles import read_json
+from llmaccept.wire import rules
 from llmaccept.wire.api import Api
 from llmaccept.wire.apis import find_route
 from llmaccept.wire.fields import as_object, get_field, without
 from llmaccept.wire.model.exchange import Json, Request, with_query
 from llmaccept.wire.payloads import unwrap, with_settings
+from llmaccept.wire.shape import parse_object
+from llmaccept.wire.surrogates import with_stand_ins
 
 _OF_THAT_CONNECTION = ("host", "connection", "keep-alive", "proxy-connection", "te", "upgrade", "expect")
 _OF_THAT_BODY = ("content-length", "content-type", "transfer-encoding")
@@ -41,7 +44,11 @@ def read_payload(path: Path, entry: int | None = None, api: Api | None = None) -
     elif entry is not None:
         raise CannotRun(f"--entry is for a HAR file, and {path} is none.")
     else:
-        captured = read_json(path, dict[str, Any])
+        captured = read_json(path, dict[str, Any], with_stand_ins)
+    if isinstance(text := get_field(captured, "request.body"), str | bytes):
+        captured["request"]["body"] = parse_object(
+            with_stand_ins(text if isinstance(text, str) else text.decode(errors="replace"))
+        )
     payload = Payload(*unwrap(captured), entry=entry)
     if isinstance(saved_path := get_field(captured, "request.path"), str):
         headers = {name.lower(): value for name, value in as_object(captured["request"].get("headers")).items()}
@@ -54,7 +61,9 @@ def _harmless(fields: Json) -> dict[str, str]:
     plain = {
         name: value for name, value in fields.items() if re.fullmatch(r"[\w.$-]+", name) and isinstance(value, str)
     }
-    return {name: value for name, value in plain.items() if not (names_credential(name) or _UNUSABLE.search(value))}
+    return {
+        name: value for name, value in plain.items() if not (holds_credential(name, value) or _UNUSABLE.search(value))
+    }
 
 
 def _from_har(path: Path, entry: int | None, api: Api | None) -> tuple[Request, int | None]:
@@ -62,7 +71,7 @@ def _from_har(path: Path, entry: int | None, api: Api | None) -> tuple[Request, 
         (capture.analysis, capture.entry, route.api)
         for capture in read_captures(path)
         if capture.analysis
-        and isinstance((request := capture.analysis.exchange.request).body, dict)
+        and (request := capture.analysis.exchange.request).body
         and (route := find_route(request))
         and route.action == "generate"
     ]
@@ -72,7 +81,9 @@ def _from_har(path: Path, entry: int | None, api: Api | None) -> tuple[Request, 
         numbers = ", ".join(str(number) for _, number, _ in found[:30])
         raise CannotRun(f"Entry {entry} of {path} is no request to generate. These are: {numbers}.")
     fitting = named if entry is not None else [each for each in found if each[2] is api] or found
-    analysis, number, _ = ([each for each in fitting if each[0].error] or fitting)[-1]
+    analysis, number, _ = (
+        [each for each in fitting if each[0].error and not each[0].breaks(rules.HTTP_REDIRECT)] or fitting
+    )[-1]
     return analysis.exchange.request, number
 
 
@@ -85,7 +96,7 @@ def api_at(server: Server) -> Api | None:
 
 
 def request_for(server: Server, api: Api, payload: Payload, settings: dict[str, Any]) -> Request:
-    """The server's key and query take the place of the payload's."""
+    """The server's key and query take the place of the payload's. Its body may still have stand-ins."""
     keys = server.headers(api, server.key)
     if api.keys.also_bearer:
         keys |= server.headers(api, server.key, "authorization")

@@ -6,7 +6,14 @@ A piece is a header, a query parameter, a field, an item of a list, or the words
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from llmaccept.wire.anatomy import ID_FIELDS, JSON_TEXT_FIELD, OWN_NAMES_FIELD, VERBATIM_FIELDS, VITAL_FIELDS
+from llmaccept.wire.anatomy import (
+    ID_FIELDS,
+    JSON_TEXT_FIELD,
+    OWN_NAMES_FIELD,
+    TEXT_FIELDS,
+    VERBATIM_FIELDS,
+    VITAL_FIELDS,
+)
 from llmaccept.wire.api import Api
 from llmaccept.wire.fields import MISSING, as_object, get_field
 from llmaccept.wire.model.exchange import Json
@@ -56,6 +63,8 @@ class Pieces:
         """Or any other long text, such as a log, or one in a script without spaces."""
         if not isinstance(value, str) or path[0] != "body" or path[-1] in VERBATIM_FIELDS:
             return False
+        if path[-1] in TEXT_FIELDS:
+            return value not in ("", _STAND_IN)
         return len(value) > (_SHORT_WORD if value.isascii() and len(value.split(None, 1)) < 2 else _SHORT_TEXT)
 
     def all(self) -> list[Piece]:

@@ -33,7 +33,7 @@ def search(api: Api, trials: Trials) -> SearchEnd:
     pieces = Pieces(api, trials.smallest[0])
     try:
         if trials.fails(pieces.together([])):
-            return SearchEnd(True, "Even the plainest request fails so, and nothing else in this one is to blame.")
+            return SearchEnd(True, "Even the plainest request with this model and this token limit fails so.")
         _shrink(pieces, trials.fails, trials.symptom.words)
     except Stopped as stopped:
         return SearchEnd(False, f"There may be a smaller one: {stopped}.")

@@ -64,6 +64,8 @@ def _feature(server: Server, api: Api, whole: Json, analysis: Analysis) -> str:
         for kind, key in (("request header", "headers"), ("query parameter", "query"))
         for name, value in whole[key].items()
     ]
+    if model := analysis.prompt.model:  # the fault may be this model's alone
+        steps.append(f"Given the model is {json_text(server.mask.secrets(model))}")
     steps += [f'When I replay "{EXCHANGE}"', "Then the request succeeds"]
     if not analysis.error:
         steps.append('And the response body lacks "DSML"')

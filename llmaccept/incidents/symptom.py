@@ -13,7 +13,6 @@ _WORD = re.compile(r"\$?\b[^\W\d]{2,}\b")  # those with digits are ids, places a
 class Symptom:
     """A refusal with its status and words, or else a must that the reply breaks, or else leaked markup."""
 
-    title: str
     status: int = 0
     words: frozenset[str] = frozenset()
     finding: tuple[str, str] | None = None  # a rule and its field
@@ -35,10 +34,10 @@ def words_of(text: str) -> set[str]:
 
 def symptom_of(analysis: Analysis) -> Symptom | None:
     if analysis.refusal and (analysis.status >= 400 or not analysis.unreadable):
-        return Symptom(analysis.refusal, analysis.status, frozenset(words_of(analysis.reply.error or "")))
+        return Symptom(analysis.status, frozenset(words_of(analysis.reply.error or "")))
     if must := analysis.unreadable or next((each for each in analysis.findings if each.level == "must"), None):
-        return Symptom(f"{must.rule}: {must.message}", finding=(must.rule, must.field))
-    return Symptom("DSML markup in the reply") if _has_dsml(analysis) else None
+        return Symptom(finding=(must.rule, must.field))
+    return Symptom() if _has_dsml(analysis) else None
 
 
 def _has_dsml(analysis: Analysis) -> bool:

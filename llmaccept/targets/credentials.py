@@ -17,7 +17,9 @@ _IN_BODY = (
     r"|(?:access|auth|authorization|api|bearer|refresh|id|session|security|oauth|hf|sas|ad)_?token"
     r"|secret|password|passwd|passphrase|credentials?|authorization|access_key_id"
 )
-_OUTSIDE_BODY = rf"{_IN_BODY}|key|token|auth|authentication|pass|cookie|sig|signature|subscription|jwt|bearer"
+_OUTSIDE_BODY = (
+    rf"{_IN_BODY}|key|token|auth|authentication|pass|cookie|sig|signature|subscription|jwt|jwt_assertion|bearer|vk"
+)
 _FIELD_NAME = re.compile(rf"(?:\w+_)?(?:{_IN_BODY})")
 _PARAMETER_NAME = re.compile(rf"(?:\w+_)?(?:{_OUTSIDE_BODY})|code")
 _TOP_LEVEL_NAMES = ("key", "token", "auth", "subscription")
@@ -27,6 +29,7 @@ _LAST_WORDS = "key key_id token secret password passwd passphrase credential cre
 FIELD_ENDINGS = {f"{word}{quote}".encode() for word in _LAST_WORDS.split() for quote in ('"', "'", "\\")}
 _NAME_BEFORE = re.compile(rb"""["']([\w-]+)\Z""")
 _VALUE_AFTER = re.compile(rb"""(\\*["'])\s*:\s*\1((?:(?!\1)(?:[^\\\n]|\\.))+)\1""")
+_LOOKS_LIKE_KEY = re.compile(r"(?:[Bb]earer +|sk-|AIza|hf_)[\w.-]{12}|eyJ[\w-]+\.eyJ")
 _LONGEST_NAME = 64
 _PROMPT_FIELDS = {"messages", "input", "contents", "prompt", "system", "properties"}
 
@@ -42,6 +45,11 @@ def names_credential(name: str) -> bool:
     return bool(_PARAMETER_NAME.fullmatch(name)) and not _PUBLIC_NAME.fullmatch(name)
 
 
+def holds_credential(name: str, value: str) -> bool:
+    """Gateways have headers of their own, so the value's look counts too."""
+    return names_credential(name) or _LOOKS_LIKE_KEY.match(value) is not None
+
+
 def field_value(data: bytes, name_end: int) -> tuple[int, int] | None:
     """Where the value lies, if a credential's name ends here and text follows as its value."""
     if not (value := _VALUE_AFTER.match(data, name_end)):
@@ -51,13 +59,13 @@ def field_value(data: bytes, name_end: int) -> tuple[int, int] | None:
 
 
 def credentials_in(request: Request) -> Iterator[str]:
-    for value in (value for name, value in request.headers.items() if names_credential(name)):
+    for value in (value for name, value in request.headers.items() if holds_credential(name, value)):
         yield value
         if value.lower().startswith("basic "):
             with suppress(ValueError):
                 user, _, password = base64.b64decode(value[6:]).decode().partition(":")
                 yield password if len(password) > 1 else user  # some put a key in place of the name
-    yield from (value for name, value in parse_qsl(request.path.partition("?")[2]) if names_credential(name))
+    yield from (value for name, value in parse_qsl(request.path.partition("?")[2]) if holds_credential(name, value))
     yield from credentials_in_body(request.body)
 
 

@@ -13,6 +13,7 @@ import msgspec
 
 from llmaccept.watch.records import Began, Dropped, Record
 
+ENDINGS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 _MOST_WAITING_BYTES = 128 << 20
 _BATCH_SECONDS = 0.1
 _SIZE_BYTES = 4
@@ -78,7 +79,7 @@ class Handover:
 def _work(judge: Judge, own: socket.socket, others: socket.socket) -> None:
     """It ends when the proxy does, however that ends, so the summary is still written."""
     others.close()
-    for ending in (signal.SIGINT, signal.SIGTERM):
+    for ending in ENDINGS:
         signal.signal(ending, signal.SIG_IGN)
     if sys.platform != "win32":
         os.nice(19)

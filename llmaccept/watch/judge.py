@@ -21,11 +21,11 @@ from llmaccept.targets.mask import Mask
 from llmaccept.watch.assembly import exchanges
 from llmaccept.watch.records import Record
 from llmaccept.watch.store import Store
-from llmaccept.watch.summary import Summary
+from llmaccept.watch.summary import Summary, was_given_up
 from llmaccept.wire.analyze import Analysis, analyze_finished
 from llmaccept.wire.findings import shorten
 from llmaccept.wire.model.exchange import Exchange, Json, encode_exchange
-from llmaccept.wire.shape import parse_object
+from llmaccept.wire.surrogates import captured_body
 
 _REMEMBERED_KEYS = 16  # beside those of the exchange itself, since a server may echo another user's
 
@@ -72,7 +72,7 @@ class _Judge:
         findings = [described(analysis, finding, mask) for finding in analysis.findings]
         refusal = mask.text(analysis.refusal or "") if analysis.action == "generate" else ""
         note, is_new = "", self.summary.is_new(analysis, refusal)
-        if findings or refusal or self._judging.save_all:
+        if findings or refusal or was_given_up(analysis) or self._judging.save_all:
             masked = mask.exchange(analysis.exchange, analysis.reply, is_error=analysis.error is not None)
             note = self.store.save(encode_exchange(masked), is_new)
         self.summary.add(analysis, findings, refusal, note)
@@ -97,7 +97,7 @@ class _Judge:
 def _analyzed(exchange: Exchange) -> Analysis:
     request, response = exchange.request, exchange.response
     body = _decompressed(request.body, request.header("content-encoding"))
-    request.body = parse_object(body) or body or None
+    request.body = captured_body(body)
     if encoding := response.header("content-encoding"):
         response.body = _decompressed(response.body, encoding)
         exchange.timing = exchange.timing and replace(exchange.timing, reads=[])  # their sizes no longer fit

@@ -22,11 +22,17 @@ class _Cause:
     count: int = 0
 
 
+def was_given_up(analysis: Analysis) -> bool:
+    """The server may hang, or the user may have changed their mind."""
+    return analysis.exchange.ending == "left" and not analysis.exchange.response.body and analysis.action == "generate"
+
+
 class Summary:
     """Counts, and the first example of each cause."""
 
     def __init__(self) -> None:
         self.unjudged = 0
+        self._given_up = 0
         self._by_api: Counter[str] = Counter()
         self._levels: Counter[str] = Counter()  # the exchanges that have each
         self._causes: dict[_Key, _Cause] = {}
@@ -37,6 +43,7 @@ class Summary:
     def add(self, analysis: Analysis, findings: list[Json], refusal: str, file: str) -> None:
         keys = _keys(analysis, refusal)
         self._by_api[analysis.api.name if analysis.api else "no API"] += 1
+        self._given_up += was_given_up(analysis)
         self._levels.update({key[0] for key in keys})
         examples = [each["message"] + harm_note(each["breaks"], each["degrades"]) for each in findings]
         for key, example in zip(keys, [*examples, refusal], strict=False):
@@ -63,6 +70,7 @@ class Summary:
             f"could not be saved: {store.error}": store.failed,
         }
         lines += [f"{count:,} {note}." for note, count in notes.items() if count]
+        lines += [f"Given up by the client before any answer: {self._given_up:,}."] * bool(self._given_up)
         order = ("must", _FAILED, "should")
         for (level, api, rule, _), cause in sorted(self._causes.items(), key=lambda pair: order.index(pair[0][0])):
             title = f"{level} {rule}: {RULES[rule].promise}" if rule else "A request failed."

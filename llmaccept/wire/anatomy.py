@@ -47,3 +47,4 @@ VITAL_FIELDS = VERBATIM_FIELDS | frozenset(
 )
 OWN_NAMES_FIELD = "properties"  # the names in it are the client's, and mean nothing to the API
 JSON_TEXT_FIELD = "arguments"
+TEXT_FIELDS = ("content", "text")

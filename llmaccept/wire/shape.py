@@ -23,7 +23,7 @@ Count = Annotated[int, Meta(ge=0)]
 Name = Annotated[str, Meta(min_length=1)]
 DETAIL = Meta(extra={"rule": rules.SHAPE_DETAIL})  # marks a field that clients can do without
 
-_SURROGATES = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
+SURROGATES = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f][\da-f]{2})", re.IGNORECASE)
 _WAYS = {NoneType: "null", str: "text", int: "number", float: "fraction", bool: "boolean", list: "list", dict: "object"}
 _NOUNS = {str: "a string", int: "an integer", float: "a number", bool: "true or false", NoneType: "null"}
 
@@ -38,7 +38,7 @@ def parse_json(data: bytes | str) -> Any:
     """Raises ValueError. Bytes and escapes that are no character become U+FFFD, for the rules on text to find."""
     text = data.decode(errors="replace") if isinstance(data, bytes) else data
     if "\\ud" in text or "\\uD" in text:
-        text = _SURROGATES.sub(lambda match: "\ufffd" if match[1] else match[0], text)
+        text = SURROGATES.sub(lambda match: "\ufffd" if match[1] else match[0], text)
     try:
         return msgspec.json.decode(text)
     except RecursionError:
