@@ -18,3 +18,4 @@ known:
   - {rule: gateway.request-changed, field: tool choice, api: gemini, reason: The named tool becomes any tool.}
   - {rule: tools.choice, api: gemini, reason: The named tool becomes any tool.}
   - {rule: gateway.request-changed, field: earlier calls, api: gemini, reason: Two calls of one tool get one id and become one.}
+  - {rule: gateway.request-changed, field: tool results, api: gemini, reason: The second result then has no call.}

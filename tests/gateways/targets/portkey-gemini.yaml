@@ -19,3 +19,4 @@ known:
   - {rule: logprobs.missing, mode: streamed, reason: Streams drop them.}
   - {rule: request.refused, scenario: "The upstream receives earlier calls, and their results", reason: A tool result gets a made-up name.}
   - {rule: request.refused, scenario: The upstream receives its own signature back, reason: A tool result gets a made-up name.}
+  - {rule: gateway.request-changed, field: tool results, reason: A tool result gets a made-up name.}
