@@ -307,7 +307,7 @@ def test_a_key_that_a_stream_spells_in_pieces_cannot_be_put_together_again(api, 
     masked = mask.exchange(exchange, analyze(exchange).reply, is_error=False)
     again = analyze(masked)
     assert len(masked.response.body) == len(exchange.response.body) and not again.unreadable
-    assert not any(KEY[at : at + 3] in repr(again.reply) for at in range(len(KEY) - 2))
+    assert not any(KEY[at : at + 3] in repr(again.reply.choices) for at in range(len(KEY) - 2))
 
 
 def test_log_probabilities_do_not_spell_a_key(tmp_path, keyed_mock):

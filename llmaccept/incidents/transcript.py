@@ -106,7 +106,13 @@ def _opening(body: bytes) -> bytes:
 def _likeness(analysis: Analysis) -> tuple[bool, bool, bool, bool, int]:
     reply = analysis.reply
     said = reply.text or reply.calls or reply.first.reasoning or reply.first.refusal
-    return bool(said), bool(reply.first.finish), bool(reply.usage), bool(reply.model), -len(analysis.findings)
+    return (
+        bool(said),
+        reply.first.finish not in (None, "other"),
+        bool(reply.usage),
+        bool(reply.model),
+        -len(analysis.findings),
+    )
 
 
 def analyze_reply(api: Api, exchange: Exchange) -> Analysis:
