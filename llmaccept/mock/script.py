@@ -132,6 +132,7 @@ class ScriptRule(Answer):
 class ScriptFile(Pacing):
     """A script, as users write it."""
 
+    slots: Positive | None = None  # how many requests generate at once. The others wait in turn.
     rules: list[ScriptRule] = []
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import sys
 from time import monotonic
 from typing import Any
 
@@ -36,6 +37,7 @@ class Mock:
         self.generation = Generation(settings, script)
         self.pacer = Pacer()
         self.crowd = Crowd()
+        self.slots = asyncio.Semaphore(script.file.slots or sys.maxsize)
         self.timings: Memory[list[int]] = Memory(64 << 20)
 
     async def handle(self, incoming: web.BaseRequest) -> web.StreamResponse:
@@ -96,7 +98,10 @@ class Mock:
                 return await play_back(incoming, writes, headers)
             if paced and request.reply.usage:
                 self.timings.put(paced.stream_id, request.sent, 44 * request.reply.usage.output)
-            return await deliver(incoming, request, writes, self.pacer, headers)
+            waits = self.slots.locked()
+            async with self.slots:
+                request.arrived = monotonic() if waits else request.arrived
+                return await deliver(incoming, request, writes, self.pacer, headers)
         except (asyncio.CancelledError, ConnectionError) as error:
             if request.on_leave:
                 request.on_leave()
