@@ -34,7 +34,7 @@ async def gathered(urls: list[str], one: Callable[[str], Awaitable[list[int]]]) 
 async def with_llmaccept(urls: list[str]) -> Times:
     from llmaccept.client.endpoint import Endpoint
     from llmaccept.client.timed import TimedTransport
-    from llmaccept.load.driver import drive, short_collections
+    from llmaccept.load.driver import drive
     from llmaccept.load.profile import LoadProfile
     from llmaccept.wire.analyze import Analysis
     from llmaccept.wire.model.exchange import Request
@@ -46,9 +46,8 @@ async def with_llmaccept(urls: list[str]) -> Times:
         times[analysis.exchange.request.path] = [started + at for at in analysis.timing.token_times_ns]
 
     asked = [Request("POST", f"{url}/chat/completions", body=BODY) for url in urls]
-    with short_collections():
-        async with TimedTransport(Endpoint("")) as client:
-            await drive(lambda request, _queued: client.send(request), asked, LoadProfile(len(urls)), take)
+    async with TimedTransport(Endpoint("")) as client:
+        await drive(client.send, asked, LoadProfile(len(urls)), take)
     return [times[request.path] for request in asked]
 
 
@@ -99,10 +98,12 @@ CLIENTS = {"llmaccept": with_llmaccept, "aiohttp": with_aiohttp, "openai": with_
 
 def read_streams(name: str, url: str, streams: int, tokens: int) -> None:
     """Prints its CPU time and its 99th percentile error."""
+    from llmaccept.client import loop
     from llmaccept.descriptors import raise_descriptor_limit
 
     raise_descriptor_limit()
-    seen = asyncio.run(CLIENTS[name]([f"{url}/{RATE}/{tokens}/s{number}/v1" for number in range(streams)]))
+    run = loop.run if name == "llmaccept" else asyncio.run
+    seen = run(CLIENTS[name]([f"{url}/{RATE}/{tokens}/s{number}/v1" for number in range(streams)]))
     cpu, errors = time.process_time(), []
     for number in range(0, streams, 5):
         sent = requests.get(f"{url}/timings/{number}", timeout=30).json()

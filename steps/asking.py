@@ -2,7 +2,7 @@
 
 from llmaccept.api import Conversation, Duration, Turn, step
 from llmaccept.client.transport import DEFAULT_OPTIONS, SendOptions
-from llmaccept.load.profile import DEFAULT_IN_FLIGHT, LoadProfile
+from llmaccept.load.profile import MOST_IN_FLIGHT, LoadProfile
 
 
 @step("I ask {text}", sends=1)
@@ -65,4 +65,4 @@ def users_ask(talk: Conversation, users: int, text: str, times: int = 1) -> None
 )
 def ask_at_rate(talk: Conversation, text: str, rate: float, duration: Duration) -> None:
     """When I ask "Tell me a story" 20 times a second for 500 ms"""
-    talk.ask(text, round(rate * duration / 1000), LoadProfile(DEFAULT_IN_FLIGHT, rate))
+    talk.ask(text, round(rate * duration / 1000), LoadProfile(MOST_IN_FLIGHT, rate))

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from llmaccept.errors import CannotRun
 from llmaccept.profiles.roster import built_in
+from llmaccept.report.progress import progress
 from llmaccept.report.summary import render
-from llmaccept.report.terminal import progress, say
+from llmaccept.report.terminal import say
 from llmaccept.targets.bundled import connected
 from llmaccept.targets.file import URL_VARIABLE, TargetArgs
 from llmaccept.targets.probes import find_gap

@@ -1,33 +1,42 @@
 """`llmaccept load`."""
 
 import asyncio
+import math
+import secrets
 import signal
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
 
+from llmaccept.client import loop
 from llmaccept.errors import CannotRun, suggestion
 from llmaccept.load.budget import Budget
-from llmaccept.load.measure import LoadResult, LoadSpec, measure
-from llmaccept.load.profile import DEFAULT_IN_FLIGHT, LoadProfile
-from llmaccept.load.workload import endless_requests, made_prompt, read_prompts
+from llmaccept.load.capacity import DEFAULT_BOUND, CapacitySearch, Trial, load_in_words, trial_spec
+from llmaccept.load.figures import load_error
+from llmaccept.load.measure import LoadSpec, measure
+from llmaccept.load.profile import MOST_IN_FLIGHT, LoadProfile
+from llmaccept.load.result import LoadResult
+from llmaccept.load.worker import Brief
+from llmaccept.load.workload import Workload, made_prompt, read_prompts
 from llmaccept.quantities import Seconds
+from llmaccept.report.capacity import CapacityReport, trial_in_words
 from llmaccept.report.folder import Folder
-from llmaccept.report.load import LoadReport
+from llmaccept.report.load import TEXT_COLUMNS, LoadReport
+from llmaccept.report.progress import progress
 from llmaccept.report.summary import render
-from llmaccept.report.terminal import progress, say
+from llmaccept.report.terminal import say
 from llmaccept.targets.bundled import MOCK_NAME, connected
 from llmaccept.targets.file import Target, TargetArgs
+from llmaccept.targets.mask import Mask
 from llmaccept.targets.server import Server
 from llmaccept.wire.analyze import Analysis
-from llmaccept.wire.model.exchange import Request, encode_exchange
+from llmaccept.wire.model.exchange import encode_exchange
 
 _DEFAULT_REQUESTS = 20
 _BUDGETED = 95  # the percentile that a budget holds for
@@ -53,6 +62,9 @@ class _Options:
     max_tokens: int
     prompts: Path | None
     prompt_tokens: int | None
+    shared_prefix: int | None
+    turns: int
+    find_capacity: bool
     warm_up: int
     budgets: tuple[str, ...]
     no_stream: bool
@@ -71,19 +83,45 @@ class _Options:
             target.timeout = target.idle_timeout = Seconds(self.timeout)
         return target
 
-    def spec(self, server: Server, requests: Iterator[Request], budgets: tuple[Budget, ...]) -> LoadSpec:
-        in_flight = self.concurrency or (DEFAULT_IN_FLIGHT if self.rate else 1)
+    def check(self) -> None:
+        figures = [budget.figure for budget in map(_budget, self.budgets)]
+        faults = {
+            "--poisson needs --rate.": self.poisson and not self.rate,
+            "Give --prompts or --prompt-tokens, not both.": self.prompts and self.prompt_tokens,
+            "--budget names the same figure twice.": len(set(figures)) < len(figures),
+            "With --no-stream, only the total time can have a budget.": self.no_stream and set(figures) - {"total_ms"},
+            "--find-capacity needs a --budget, such as ttft=1s.": self.find_capacity and not figures,
+            "--find-capacity chooses the number of requests. --duration sets the length of each trial.": (
+                self.find_capacity and self.requests
+            ),
+        }
+        for message in (message for message, holds in faults.items() if holds):
+            raise CannotRun(message)
+
+    def spec(self, server: Server, workload: Workload) -> LoadSpec:
+        budgets = tuple(map(_budget, self.budgets))
+        save = _Saver(Folder(self.save_exchanges), server.mask) if self.save_exchanges else None
+        users = self.concurrency or (MOST_IN_FLIGHT if self.rate else 1)
         return LoadSpec(
-            server.endpoint,
-            requests,
-            LoadProfile(in_flight, self.rate, self.poisson, self.duration),
-            count=self.requests or (None if self.duration else _DEFAULT_REQUESTS),
-            warm_up=self.warm_up,
-            max_tokens=self.max_tokens,
-            budgets=budgets,
-            reuse_connections=self.reuse_connections,
-            tokenizer=server.tokenizer,
+            Brief(server.endpoint, budgets, self.reuse_connections, server.tokenizer, save),
+            workload,
+            LoadProfile(users, self.rate, self.poisson, self.duration),
+            self.requests
+            or (None if self.duration else max(_DEFAULT_REQUESTS, 0 if self.rate else users) * self.turns),
+            self.warm_up,
         )
+
+
+@dataclass
+class _Saver:
+    folder: Folder
+    mask: Mask
+
+    def __call__(self, analysis: Analysis) -> str:
+        masked = self.mask.exchange(analysis.exchange, analysis.reply, is_error=load_error(analysis) is not None)
+        started = masked.timing.started_unix_ns if masked.timing else 0
+        self.folder.write(self.folder.root / f"{started}-{secrets.token_hex(3)}.json", encode_exchange(masked))
+        return self.folder.write_error
 
 
 def main(**values: Any) -> int:
@@ -105,28 +143,20 @@ def _clear(folder: Folder) -> None:
 
 
 def _measure(options: _Options, folder: Folder) -> int:
-    if options.poisson and not options.rate:
-        raise CannotRun("--poisson needs --rate.")
-    if options.prompts and options.prompt_tokens:
-        raise CannotRun("Give --prompts or --prompt-tokens, not both.")
+    options.check()
     made = [made_prompt(options.prompt_tokens or 0, options.max_tokens)]
-    texts = read_prompts(options.prompts) if options.prompts else made
-    budgets, target = tuple(map(_budget, options.budgets)), options.load_target()
-    if len(figures := {budget.figure for budget in budgets}) < len(budgets):
-        raise CannotRun("--budget names the same figure twice.")
-    if options.no_stream and figures - {"total_ms"}:
-        raise CannotRun("With --no-stream, only the total time can have a budget.")
-    saved = Folder(options.save_exchanges) if options.save_exchanges else None
-    if saved:
-        saved.root.mkdir(parents=True, exist_ok=True)
+    texts, target = read_prompts(options.prompts) if options.prompts else made, options.load_target()
+    if options.save_exchanges:
+        options.save_exchanges.mkdir(parents=True, exist_ok=True)
     with connected(target, first_api_only=True) as server:
         apis = server.apis if options.apis else server.apis[:1]
-        result = None
-        while result is None:
-            requests = endless_requests(server, apis, texts, options.max_tokens, stream=not options.no_stream)
-            with suppress(_Reworded):
-                result = asyncio.run(_run(options.spec(server, requests, budgets), server, saved))
-    report = LoadReport(target.name or MOCK_NAME, apis, server.mask, result)
+        shape = (options.max_tokens, not options.no_stream, options.shared_prefix or 0, options.turns)
+        spec, name = options.spec(server, Workload(server, apis, texts, *shape)), target.name or MOCK_NAME
+        report: LoadReport | CapacityReport
+        if options.find_capacity:
+            report = CapacityReport(name, apis, server.mask, _find_capacity(spec, server, options.concurrency))
+        else:
+            report = LoadReport(name, apis, server.mask, _run(spec, server, "requests"))
     facts = msgspec.json.encode(report.as_json())
     page = folder.root / "load.html"
     folder.replace({folder.root / "load.json": facts})
@@ -135,9 +165,25 @@ def _measure(options: _Options, folder: Folder) -> int:
         print(facts.decode())
     else:
         _show(report, page)
-    if error := folder.write_error or (saved and saved.write_error):
+    if error := folder.write_error or report.write_error:
         raise CannotRun(error)
-    return 0 if result.clean else 1
+    return 0 if report.clean else 1
+
+
+def _find_capacity(spec: LoadSpec, server: Server, bound: int | None) -> CapacitySearch:
+    bound, rate = bound or DEFAULT_BOUND, spec.profile.rate
+    search = CapacitySearch(rate, math.inf, whole=False) if rate else CapacitySearch(1, bound)
+
+    def trial(load: float, confirming: bool) -> LoadResult:
+        own = replace(trial_spec(spec, load, confirming, bound), warm_up=0 if search.trials else spec.warm_up)
+        result = _run(own, server, f"requests at {load_in_words(load, not rate)}")
+        if not result.interrupted:
+            say(trial_in_words(Trial(load, result, confirming), not rate), "dim", stderr=True)
+        return result
+
+    with suppress(KeyboardInterrupt):
+        search.run(trial)
+    return search
 
 
 def _budget(text: str) -> Budget:
@@ -150,31 +196,38 @@ def _budget(text: str) -> Budget:
         raise CannotRun(f"--budget {name}: {error}.") from None
 
 
-async def _run(spec: LoadSpec, server: Server, saved: Folder | None) -> LoadResult:
-    task, loop, numbers = asyncio.current_task(), asyncio.get_running_loop(), count(1)
-    signal.signal(signal.SIGTERM, lambda *_: task and loop.call_soon_threadsafe(task.cancel))
-
-    def observe(analysis: Analysis, error: str | None) -> None:
+def _run(spec: LoadSpec, server: Server, noun: str) -> LoadResult:
+    def observe(analysis: Analysis) -> None:
         if server.adapt_to(analysis):
             raise _Reworded
-        if saved and not saved.write_error:
-            masked = server.mask.exchange(analysis.exchange, analysis.reply, is_error=error is not None)
-            started = masked.timing.started_unix_ns if masked.timing else 0
-            saved.write(saved.root / f"{started}-{next(numbers)}.json", encode_exchange(masked))
-        advance("errors" if error else "answered")
 
-    with progress(spec.count, "requests") as advance:
-        return await measure(spec, observe)
+    async def measured() -> LoadResult:
+        task, running = asyncio.current_task(), asyncio.get_running_loop()
+        signal.signal(signal.SIGTERM, lambda *_: task and running.call_soon_threadsafe(task.cancel))
+        with progress(spec.count, noun, spec.profile.duration) as advance:
+            return await measure(spec, observe, lambda sent: advance("answered" if sent.answered else "failed"))
+
+    while True:
+        try:
+            return loop.run(measured())
+        except _Reworded:
+            spec = replace(spec, workload=replace(spec.workload))
+        finally:
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
-def _show(report: LoadReport, page: Path) -> None:
+def _show(report: LoadReport | CapacityReport, page: Path) -> None:
+    if report.opening:
+        say(f"{report.opening}\n", "bold green" if report.clean else "bold red")
     if rows := report.rows():
         table = Table(box=None, pad_edge=False)
-        for heading in report.HEADINGS:
-            table.add_column(heading, justify="left" if heading == "Figure" else "right")
+        for place, heading in enumerate(report.headings):
+            table.add_column(heading, justify="right" if place > 0 and heading not in TEXT_COLUMNS else "left")
         for row in rows:
-            table.add_row(*row)
-        Console().print(table, "")
+            table.add_row(*map(Text, row))
+        console = Console()
+        console.width = console.width if console.is_terminal else 200
+        console.print(table, "")
     for line in report.lines():
         say(line)
     if page.exists():

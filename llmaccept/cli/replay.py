@@ -1,15 +1,15 @@
 """`llmaccept replay`."""
 
-import asyncio
 import json
 import re
 import time
 from contextlib import closing
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from llmaccept.client import loop
 from llmaccept.client.background import BackgroundClient
 from llmaccept.client.retry_after import wait_for
 from llmaccept.client.timed import TimedTransport
@@ -22,8 +22,9 @@ from llmaccept.load.driver import drive
 from llmaccept.load.profile import LoadProfile
 from llmaccept.quantities import Seconds, counted
 from llmaccept.report.folder import Folder
+from llmaccept.report.progress import progress
 from llmaccept.report.replay import describe_request, record_run
-from llmaccept.report.terminal import progress, say
+from llmaccept.report.terminal import say
 from llmaccept.targets.file import Target
 from llmaccept.targets.server import Server
 from llmaccept.wire.analyze import Analysis, analyze
@@ -102,9 +103,15 @@ class _Replay:
 
         async def replay() -> None:
             async with TimedTransport(self.server.endpoint) as client:
-                await drive(lambda each, _queued: client.send(each), requests, profile, take, route=self.route)
+                await drive(
+                    lambda each, options: client.send(each, replace(options, queued=0)),
+                    requests,
+                    profile,
+                    take,
+                    route=self.route,
+                )
 
-        asyncio.run(replay())
+        loop.run(replay())
         return 0 if all(clean) else 1
 
     def shrink(self, payload: Payload, settings: dict[str, Any], tries: int, most: int) -> int:

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
-from llmaccept.client.sockets import tls_context
+from llmaccept.client.tls import tls_context
 from llmaccept.descriptors import raise_descriptor_limit
 from llmaccept.errors import CannotRun, cannot_listen
 from llmaccept.report.folder import Folder

@@ -6,6 +6,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 from llmaccept.client.endpoint import Endpoint
+from llmaccept.client.loop import new_loop
 from llmaccept.client.timed import TimedTransport
 from llmaccept.client.transport import Transport
 
@@ -16,7 +17,7 @@ class BackgroundClient:
     """Runs a coroutine on the shared transport, and waits for it."""
 
     def __init__(self, endpoint: Endpoint) -> None:
-        self._loop = asyncio.new_event_loop()
+        self._loop = new_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
 

@@ -3,14 +3,19 @@
 import asyncio
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from time import monotonic_ns
 
 import aiohttp
+from aiohttp.connector import Connection
 
-from llmaccept.client.limits import Limits
+from llmaccept.client.batches import body_sizes
+from llmaccept.client.endpoint import Endpoint
+from llmaccept.client.loop import read_ahead
 from llmaccept.client.sockets import Setup, StampedSocket
 from llmaccept.client.stalls import StallMonitor
+from llmaccept.client.tls import Decrypting
 from llmaccept.client.transport import Leave, SendOptions
 from llmaccept.wire.model.exchange import Clock, Ending, Stamps
 
@@ -22,7 +27,7 @@ class Recording:
     """What is known of one exchange so far."""
 
     def __init__(
-        self, limits: Limits, options: SendOptions, deadline: asyncio.Timeout, stall_monitor: StallMonitor
+        self, endpoint: Endpoint, options: SendOptions, deadline: asyncio.Timeout, stall_monitor: StallMonitor
     ) -> None:
         self._began = monotonic_ns()
         self.started = self._began - options.queued
@@ -33,7 +38,11 @@ class Recording:
         self.size = 0
         self.ending: Ending = "complete"
         self.error = ""
-        self._limits = limits
+        self._limits = options.limits or endpoint.limits
+        self._gate, self._flight = options.gate, options.flight
+        self._feed: Callable[[bytes], None] | None = None  # aiohttp's parser
+        self._tls: Decrypting | None = None
+        self._two_layers = (endpoint.proxy or "").startswith("https:")
         self._deadline = deadline
         self._leave_after = options.leave_after
         self._stall_monitor = stall_monitor
@@ -44,11 +53,18 @@ class Recording:
         self._graces = _GRACES
         self._timer: asyncio.TimerHandle | None = None
         self._check_time()
+        if self._gate:
+            self._gate.expect(self)
 
-    def take_connection(self, socket: StampedSocket | None) -> None:
+    def take_connection(self, connection: Connection, socket: StampedSocket | None) -> None:
         self.socket, self.connected = socket, monotonic_ns() - self.started
         if socket:
             self._setup = socket.hand_over()
+            read_ahead(socket)
+        if connection.protocol is not None and connection.transport and not self._two_layers:
+            self._feed, self._tls = connection.protocol.data_received, connection.transport.get_extra_info("ssl_object")
+        if self._gate:
+            self._gate.hold(self, connection.protocol)
 
     def take_headers(self) -> None:
         """Move the start up by this process's own delay before it wrote, which is no part of the server's time."""
@@ -71,6 +87,11 @@ class Recording:
             ended = monotonic_ns() - self.started
         else:
             ended = socket.closed_at - self.started if socket and socket.closed_at else self.arrived()
+        if flight := self._flight:
+            flight.ended = self.started + ended
+            if socket and socket.writes and not flight.written:
+                flight.written = socket.writes[0].before
+                flight.began = flight.written - self._setup.nanoseconds
         return Stamps(
             self.started + wall_offset, self.reads, self.connected, self._headers, ended, clock, stalls,
             self._start_uncertainty, bool(socket and socket.closed_at),
@@ -87,6 +108,9 @@ class Recording:
             self.ending, self.error = ending, error
 
     def close(self) -> None:
+        if self._gate:
+            self._gate.give_up(self)
+        self._feed = self._tls = None
         if self._timer:
             self._timer.cancel()
         if self.socket:
@@ -98,9 +122,10 @@ class Recording:
             socket.on_close = lambda: self._closed(content)
         inflates = "content-encoding" in response.headers
         if socket and sys.platform != "win32" and not inflates and not hand_on and not content.is_eof():
-            # Waking this task for every event would cost more than all else together. So the socket collects each
-            # read just before it makes the next.
-            socket.before_read = partial(self._collect, content, socket)
+            # Waking this task for every event would cost more than all else together. So the socket collects what
+            # has come just before asyncio reads again.
+            socket.before_read = partial(self._catch_up, content, socket)
+            socket.eager = self._feed is None or "content-length" in response.headers
             await content.wait_eof()
         try:
             if hand_on:
@@ -113,9 +138,26 @@ class Recording:
             if not content.at_eof():
                 self.end("left")
 
-    def _collect(self, content: aiohttp.StreamReader, socket: StampedSocket) -> None:
-        if content.total_bytes > self.size and content.exception() is None:
+    def _catch_up(self, content: aiohttp.StreamReader, socket: StampedSocket) -> None:
+        """Parse the reads that wait. The last is left to asyncio, which knows how connections end."""
+        if content.exception() is not None:
+            return
+        if content.total_bytes > self.size:
             self._keep(content.read_nowait(), socket.arrived - self.started)
+        if (count := len(socket.waiting) - (self.ending == "complete")) < 1 or not (feed := self._feed):
+            return
+        reads, times = socket.take(count)
+        sizes = body_sizes(self._tls.decrypted(reads) if self._tls else reads, feed, content)
+        if sizes and content.is_eof():
+            socket.arrived = times[len(sizes) - 1]
+        started = self.started
+        growth = zip(times, sizes, [self.size, *sizes], strict=False)
+        grown = [(time - started, size) for time, size, before in growth if size > before]
+        if grown and content.exception() is None:
+            self.reads += grown[:-1]
+            self._keep(content.read_nowait(), grown[-1][0])
+        if content.is_eof() and self.ending == "complete":
+            raise BlockingIOError  # what is left is no part of this response
 
     def _keep(self, data: bytes, arrived: int) -> None:
         self.chunks.append(data)
@@ -132,7 +174,8 @@ class Recording:
                 content.set_exception(aiohttp.ClientPayloadError("malformed HTTP chunk"))
 
         if self.socket:
-            self.socket.before_read()
+            with suppress(BlockingIOError):
+                self.socket.before_read()
         asyncio.get_running_loop().call_soon(wake)
 
     def _stop(self, ending: Ending, error: str = "") -> None:
@@ -149,6 +192,7 @@ class Recording:
         last_read = self.started + self.reads[-1][0] if self.reads else 0
         last_write = socket.writes[-1].after if socket and socket.writes else 0
         heard = max(self._began, last_read, last_write, socket.arrived if socket else 0)
+        heard = now if socket and socket.waiting else heard
         age, silence = (now - self._began) / 1e9, (now - heard) / 1e9
         leave_in = limits.timeout if self._leave_after is None else self._leave_after - age
         wait = min(leave_in, limits.timeout - age, limits.idle_timeout - silence)

@@ -5,19 +5,19 @@ time of the read. All times are on the monotonic clock.
 """
 
 import socket
-import ssl
 import struct
 import sys
 from collections.abc import Callable
+from itertools import accumulate
 from time import monotonic_ns, time_ns
 from typing import Any, NamedTuple
 
 KERNEL_STAMPS = sys.platform == "linux"
 _SO_TIMESTAMPNS = 35
-_TIMESPEC = struct.Struct("@ll").unpack
+_TIMESPEC = struct.Struct("@ll")
 _TCP_INFO = struct.Struct("@68xI28xI")  # the round trip in microseconds, and the count of packets sent again
-_CONTROL_BYTES = 64
-_READ_BYTES = 65536  # asyncio's 256 KB would cost a large allocation at every read
+CONTROL_BYTES = 64
+READ_BYTES = 65536  # asyncio's 256 KB would cost a large allocation at every read
 _STEP_NS = 100_000
 
 
@@ -26,19 +26,6 @@ def wall_offset() -> int:
     samples = [(monotonic_ns(), time_ns(), monotonic_ns()) for _ in range(3)]
     before, wall, after = min(samples, key=lambda sample: sample[2] - sample[0])
     return wall - (before + after) // 2
-
-
-class _SmallReads(ssl.SSLObject):
-    def read(self, len: int = 1024, buffer: Any = None) -> bytes:
-        """A TLS record holds at most 16 KB, and asyncio would allocate 256 KB for each."""
-        return ssl.SSLObject.read(self, 16384 if buffer is None else len, buffer)
-
-
-def tls_context(ca_file: str | None) -> ssl.SSLContext:
-    context = ssl.create_default_context(cafile=ca_file)
-    context.set_alpn_protocols(["http/1.1"])
-    context.sslobject_class = _SmallReads
-    return context
 
 
 def _nothing() -> None:
@@ -62,9 +49,12 @@ class Setup(NamedTuple):
 
 
 class StampedSocket(socket.socket):
-    """One connection, with the times of its reads and writes."""
+    """One connection, with the times of its reads and writes. Reads that the loop has made ahead wait in it."""
 
-    __slots__ = ("arrived", "before_read", "by_kernel", "closed_at", "dialled", "offset", "on_close", "writes")
+    __slots__ = (
+        "arrived", "before_read", "by_kernel", "closed_at", "dialled", "eager", "error", "last_size", "offset",
+        "on_close", "register", "stamps", "swept_at", "unstamped", "waiting", "writes",
+    )  # fmt: skip
 
     def __init__(self, family: int, kind: int, protocol: int) -> None:
         super().__init__(family, kind, protocol)
@@ -76,6 +66,13 @@ class StampedSocket(socket.socket):
         self.offset = wall_offset()
         self.before_read: Callable[[], None] = _nothing
         self.on_close: Callable[[], None] = _nothing
+        self.register: dict[int, StampedSocket] = {}  # the loop's, if it reads ahead
+        self.waiting: list[bytes] = []
+        self.stamps: list[bytes] = []  # theirs, as the kernel gave them
+        self.unstamped = 0  # how many of those are only the time of the read
+        self.error: OSError | None = None  # what came after them
+        self.eager = True  # whether someone waits for each read
+        self.last_size = self.swept_at = 0
         if KERNEL_STAMPS:
             self.setsockopt(socket.SOL_SOCKET, _SO_TIMESTAMPNS, 1)
 
@@ -110,48 +107,63 @@ class StampedSocket(socket.socket):
 
     def recv(self, size: int, flags: int = 0, /) -> bytes:
         self.before_read()
-        if KERNEL_STAMPS:
-            data, control, _, _ = self.recvmsg(_READ_BYTES, _CONTROL_BYTES)
-        else:
-            data, control = super().recv(_READ_BYTES), []
-        self._stamp(len(data), control)
-        return data
+        if not self.waiting:
+            self._read()
+        if not self.waiting:
+            self.closed_at = monotonic_ns()
+            return b""
+        return self.take(1)[0][0]
 
     def recv_into(self, buffer: Any, nbytes: int = 0, flags: int = 0) -> int:
-        """The way in which TLS reads."""
-        self.before_read()
-        if KERNEL_STAMPS:
-            count, control, _, _ = self.recvmsg_into((buffer,), _CONTROL_BYTES)
+        """The way in which TLS reads. Its buffer is larger than any read."""
+        data = self.recv(READ_BYTES)
+        buffer[: len(data)] = data
+        return len(data)
+
+    def _read(self) -> None:
+        if error := self.error:
+            self.error = None
+            raise error
+        data, control = self.recvmsg(READ_BYTES, CONTROL_BYTES)[:2] if KERNEL_STAMPS else (super().recv(READ_BYTES), [])
+        if control and data:
+            self.waiting.append(data)
+            self.stamps.append(control[0][2])
         else:
-            count, control = super().recv_into(buffer), []
-        self._stamp(count, control)
-        return count
+            self.keep_unstamped(data)
+
+    def keep_unstamped(self, data: bytes) -> None:
+        """The end of the connection is not kept, since the next read finds it again."""
+        if data:
+            self.waiting.append(data)
+            self.stamps.append(_TIMESPEC.pack(*divmod(time_ns(), 1_000_000_000)))
+            self.unstamped += 1
+
+    def take(self, count: int) -> tuple[list[bytes], list[int]]:
+        """The oldest reads that wait, and when they arrived."""
+        reads, stamps = self.waiting[:count], _TIMESPEC.iter_unpack(b"".join(self.stamps[:count]))
+        self.by_kernel |= len(self.waiting) > self.unstamped
+        del self.waiting[:count], self.stamps[:count]
+        self.unstamped, self.swept_at = min(self.unstamped, len(self.waiting)), 0
+        now, offset = monotonic_ns(), self.offset
+        times = [seconds * 1_000_000_000 + nanoseconds - offset for seconds, nanoseconds in stamps]
+        if not -_STEP_NS < time_ns() - now - offset < _STEP_NS:
+            # The wall clock has stepped, before or after a packet came. The wrong offset gives a time that is either
+            # in the future or earlier than the right one.
+            step = wall_offset() - offset
+            times = [max((each for each in (time, time - step) if each <= now), default=now) for time in times]
+            self.offset += 0 if self.waiting else step
+        if times[0] < self.arrived or times != sorted(times):
+            times = list(accumulate(times, max, initial=self.arrived))[1:]
+        self.arrived = times[-1]
+        return reads, times
 
     def close(self) -> None:
         self.on_close()
         self.release()
+        self.register.pop(self.fileno(), None)
+        self.waiting.clear()
         super().close()
 
     def release(self) -> None:
         self.before_read = self.on_close = _nothing
-
-    def _stamp(self, size: int, control: list[tuple[int, int, bytes]]) -> None:
-        now = monotonic_ns()
-        if not size:
-            self.closed_at = now
-            return
-        if not control:
-            self.arrived = now
-            return
-        self.by_kernel = True
-        seconds, nanoseconds = _TIMESPEC(control[0][2])
-        stamp = seconds * 1_000_000_000 + nanoseconds
-        if -_STEP_NS < time_ns() - now - self.offset < _STEP_NS:
-            arrived = stamp - self.offset
-        else:
-            # The wall clock has stepped, before or after the packet came. The wrong offset gives a time that is
-            # either in the future or earlier than the right one.
-            old, self.offset = self.offset, wall_offset()
-            arrived = max((time for time in (stamp - old, stamp - self.offset) if time <= now), default=now)
-        if arrived > self.arrived:
-            self.arrived = arrived
+        self.eager = True

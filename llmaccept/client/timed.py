@@ -14,8 +14,9 @@ from aiohttp.http import HttpProcessingError
 from llmaccept.client.endpoint import Endpoint
 from llmaccept.client.failures import describe_failure
 from llmaccept.client.recording import Recording
-from llmaccept.client.sockets import StampedSocket, tls_context, wall_offset
+from llmaccept.client.sockets import StampedSocket, wall_offset
 from llmaccept.client.stalls import StallMonitor
+from llmaccept.client.tls import tls_context
 from llmaccept.client.transport import DEFAULT_OPTIONS, HEADERS, SendOptions, Transport
 from llmaccept.descriptors import raise_descriptor_limit
 from llmaccept.wire.model.exchange import Ending, Exchange, Request, Response
@@ -45,7 +46,7 @@ class _Connector(aiohttp.TCPConnector):
             raise aiohttp.ClientConnectionError
         connection = await super().connect(*args, **kwargs)
         socket = connection.transport and connection.transport.get_extra_info("socket")
-        recording.take_connection(self._sockets.get(socket.fileno()) if socket else None)
+        recording.take_connection(connection, self._sockets.get(socket.fileno()) if socket else None)
         return connection
 
 
@@ -80,7 +81,7 @@ class TimedTransport(Transport):
         body, offset = request.sent_body(), wall_offset()
         address, response = self.endpoint.address(request.path), Response()
         deadline = asyncio.timeout(None)
-        recording = Recording(options.limits or self.endpoint.limits, options, deadline, self._stall_monitor)
+        recording = Recording(self.endpoint, options, deadline, self._stall_monitor)
         token = _recording.set(recording)
         with self._stall_monitor:
             try:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from llmaccept.client.gate import Gate
 from llmaccept.client.limits import Limits
 from llmaccept.wire.model.exchange import Exchange, Request, Response
 
@@ -16,6 +17,15 @@ class Leave(Exception):
     """Raised by a listener, to close the connection as a client that has heard enough does."""
 
 
+@dataclass
+class Flight:
+    """When a request was with the server, on the monotonic clock. The transport fills it in."""
+
+    began: int = 0  # its writing, less the time to connect
+    written: int = 0  # 0 if it never was
+    ended: int = 0
+
+
 @dataclass(frozen=True)
 class SendOptions:
     """What may differ from one request to the next."""
@@ -25,6 +35,8 @@ class SendOptions:
     limits: Limits | None = None  # in place of the endpoint's
     keep_alive: bool = False  # the requests of one step share a connection
     queued: int = 0  # the nanoseconds that the server has made it wait already, which count in its times
+    gate: Gate | None = None  # that holds it back, once it has connected
+    flight: Flight | None = None
 
 
 DEFAULT_OPTIONS = SendOptions()

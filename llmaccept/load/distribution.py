@@ -1,55 +1,66 @@
-"""The values of one figure, kept as counts so that memory does not grow with the run."""
+"""The values of one figure, in histograms that merge exactly, and whose memory does not grow with the run."""
 
 import math
 from collections import Counter
 from collections.abc import Iterable
 
+from ddsketch import DDSketch
+
 from llmaccept.load.figures import Interval
+
+_ACCURACY = 0.0005
+_MOST_PENDING = 1024  # so that no flush stalls the client
+_MEASURED, _LOW, _HIGH = range(3)
 
 
 class Distribution:
-    """A histogram that also knows how far the client's lag may have moved each value."""
+    """It also knows how far the client's lag may have moved each value."""
 
-    def __init__(self, step: float = 0.001) -> None:
-        self.step = step
-        self.counts: Counter[int] = Counter()
+    def __init__(self) -> None:
         self.size = 0
-        # What to add to the counts to move every uncertain value to the low end of its interval, and to the high end.
-        self.moves: tuple[Counter[int], Counter[int]] = (Counter(), Counter())
+        self._histograms = [DDSketch(_ACCURACY) for _ in range(3)]  # as measured, at the least, and at the most
+        self._extremes = [(math.inf, -math.inf)] * 3  # which stay exact
+        self._pending: Counter[float] = Counter()  # counting equal values first is much faster
 
-    def add(self, value: float) -> None:
-        self.counts[round(value / self.step)] += 1
+    def add(self, value: float, interval: Interval | None = None) -> None:
+        if interval is None or interval[0] == interval[1]:
+            self.add_all([value])
+            return
         self.size += 1
+        for which, each in enumerate((value, *interval)):
+            self._record(which, {max(0.0, each): 1})
 
-    def add_uncertainty(self, value: float, interval: Interval) -> None:
-        """For a value that has been added."""
-        for moves, bound in zip(self.moves, interval, strict=True):
-            moves[round(value / self.step)] -= 1
-            moves[round(max(0.0, bound) / self.step)] += 1
+    def add_all(self, values: list[float]) -> None:
+        self.size += len(values)
+        self._pending.update(values)
+        if len(self._pending) > _MOST_PENDING:
+            self._flush()
 
     def merge(self, other: "Distribution") -> None:
         self.size += other.size
-        for own, theirs in zip((self.counts, *self.moves), (other.counts, *other.moves), strict=True):
-            own.update(theirs)
+        self._pending.update(other._pending)
+        for which, histogram in enumerate(other._histograms):
+            self._histograms[which].merge(histogram)
+            self._widen(which, *other._extremes[which])
 
-    def at_ranks(self, ranks: Iterable[int], counts: Counter[int] | None = None) -> list[float]:
-        """The values at rising ranks, counted from 1."""
-        counts = counts or self.counts
-        values, seen, steps, step = [], 0, iter(sorted(counts)), 0
+    def at_ranks(self, ranks: Iterable[int], which: int = _MEASURED) -> list[float]:
+        """Counted from 1."""
+        self._flush()
+        (least, most), values = self._extremes[which], []
         for rank in ranks:
-            while seen < min(max(rank, 1), self.size):
-                step = next(steps)
-                seen += counts[step]
-            values.append(round(step * self.step, 3))
+            value = least if rank <= 1 else most
+            if 1 < rank < self.size:
+                value = self._histograms[which].get_quantile_value((rank - 0.5) / (self.size - 1)) or 0.0
+            values.append(round(min(max(value, least), most), 3))
         return values
 
     def percentile(self, percent: float) -> float | None:
-        """By nearest rank, so that it is a value that was measured."""
+        """By nearest rank."""
         return self.at_ranks([self._rank(percent)])[0] if self.size else None
 
     def bounds(self, percent: float) -> Interval:
         """Where the percentile would lie had the client never lagged."""
-        low, high = (self.at_ranks([self._rank(percent)], moves and self.counts + moves)[0] for moves in self.moves)
+        low, high = (self.at_ranks([self._rank(percent)], which)[0] for which in (_LOW, _HIGH))
         return low, high
 
     def uncertain(self, percent: float) -> bool:
@@ -59,3 +70,17 @@ class Distribution:
 
     def _rank(self, percent: float) -> int:
         return math.ceil(round(self.size * percent / 100, 9))
+
+    def _flush(self) -> None:
+        for which in range(3) if self._pending else ():
+            self._record(which, self._pending)
+        self._pending.clear()
+
+    def _record(self, which: int, counts: dict[float, int]) -> None:
+        for value, count in counts.items():
+            self._histograms[which].add(round(value, 3), count)
+        self._widen(which, min(counts), max(counts))
+
+    def _widen(self, which: int, low: float, high: float) -> None:
+        least, most = self._extremes[which]
+        self._extremes[which] = min(least, low), max(most, high)

@@ -1,6 +1,7 @@
 """The latency figures, how far each may be off in one exchange, and which exchanges count."""
 
-from itertools import pairwise
+from itertools import compress, count
+from operator import ne
 from typing import NamedTuple
 
 from llmaccept.wire.analyze import Analysis
@@ -52,8 +53,9 @@ def intervals(timing: Timing) -> dict[str, Interval]:
         for name, uncertainty in late.items()
         if (uncertainty or timing.start_uncertainty_ms) and (value := getattr(timing, name)) is not None
     }
-    if earliest and timing.gaps_ns:
-        least, most = zip(*gap_intervals(timing), strict=True)
+    if unsure := gap_intervals(timing):
+        sure = max((gap for place, gap in enumerate(timing.gaps_ns) if place not in unsure), default=0) / MS
+        least, most = zip(*unsure.values(), (sure, sure), strict=True)
         found["longest_gap_ms"] = found["gap_ms"] = (max(least), max(most))
     if timing.tpot_ms is not None and (first or last):
         low, high = max(0.0, timing.tpot_ms - last / timing.token_steps), timing.tpot_ms + first / timing.token_steps
@@ -66,11 +68,12 @@ def intervals(timing: Timing) -> dict[str, Interval]:
     return found
 
 
-def gap_intervals(timing: Timing) -> list[Interval]:
-    events = zip(timing.earliest_ns, timing.token_times_ns, strict=True)
-    return [
-        (max(0, b_low - a_high) / MS, (b_high - a_low) / MS) for (a_low, a_high), (b_low, b_high) in pairwise(events)
-    ]
+def gap_intervals(timing: Timing) -> dict[int, Interval]:
+    """Of the gaps that are not exact, by their places in order."""
+    earliest, times = timing.earliest_ns, timing.token_times_ns
+    moved = list(compress(count(), map(ne, earliest, times)))
+    places = sorted({*moved, *(at - 1 for at in moved)} - {-1, len(times) - 1})
+    return {at: (max(0, earliest[at + 1] - times[at]) / MS, (times[at + 1] - earliest[at]) / MS) for at in places}
 
 
 def _has_no_token(analysis: Analysis) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-DEFAULT_IN_FLIGHT = 256  # at a fixed rate
+MOST_IN_FLIGHT = 10_000
 
 
 @dataclass(frozen=True)

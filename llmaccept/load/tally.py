@@ -27,7 +27,7 @@ class Tally:
         self.warnings: Counter[str] = Counter()
         self.clock = ""
         names = [name for name in FIGURES if name not in GATEWAY_FIGURES]
-        self.figures = {name: Distribution(0.01 if name == "gap_ms" else 0.001) for name in names}
+        self.figures = {name: Distribution() for name in names}
 
     def add(self, analysis: Analysis, error: str | None) -> None:
         self.requests += 1
@@ -66,14 +66,11 @@ class Tally:
                 self._add_gaps(distribution, timing)
             elif (value := getattr(timing, name)) is not None or name in moved:
                 value = moved[name][0] if value is None else value  # tokens that all merged still had some speed
-                distribution.add(value)
-                if name in moved:
-                    distribution.add_uncertainty(value, moved[name])
+                distribution.add(value, moved.get(name))
 
     def _add_gaps(self, distribution: Distribution, timing: Timing) -> None:
-        steps = [(gap + 5000) // 10_000 for gap in timing.gaps_ns]
-        distribution.counts.update(steps)
-        distribution.size += len(steps)
-        for step, (low, high) in zip(steps, gap_intervals(timing), strict=True) if timing.earliest_ns else ():
-            if low != high:
-                distribution.add_uncertainty(step * distribution.step, (low, high))
+        gaps = [(gap + 5000) // 10_000 / 100 for gap in timing.gaps_ns]  # to 0.01 ms, so that many are equal
+        unsure = gap_intervals(timing)
+        for place in reversed(unsure):
+            distribution.add(gaps.pop(place), unsure[place])
+        distribution.add_all(gaps)

@@ -1,8 +1,12 @@
 """The requests of `llmaccept load`."""
 
+from collections import deque
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from llmaccept import filler
 from llmaccept.errors import CannotRun
@@ -14,6 +18,7 @@ from llmaccept.wire.model.prompt import Prompt, Turn
 from llmaccept.wire.shape import parse_object
 
 _QUESTION_TOKENS = 16  # those of the mark and the question
+_Conversation = tuple[str, list[Turn]]  # its API, and its turns so far
 
 
 def made_prompt(prompt_tokens: int, max_tokens: int) -> str:
@@ -38,12 +43,47 @@ def read_prompts(path: Path) -> list[str]:
     return texts
 
 
-def endless_requests(
-    server: Server, apis: list[str], texts: list[str], max_tokens: int, stream: bool
-) -> Iterator[Request]:
-    """Each prompt begins with a mark of its own, so that a prefix cache does not flatter the server."""
-    for api, text in zip(cycle(apis), cycle(texts), strict=False):
-        turns = [Turn("user", f"{filler.new_mark()}: {text}")]
-        yield server.generation(
-            APIS[api], Prompt(model=server.model, turns=turns, stream=stream, max_tokens=max_tokens)
-        )
+@dataclass
+class Workload:
+    """Requests without end. Each goes on with a conversation that has had its answer, or else opens one."""
+
+    server: Server
+    apis: list[str]
+    texts: list[str]
+    max_tokens: int
+    stream: bool = True
+    shared_prefix: int = 0  # the tokens of a system prompt that all have
+    turns: int = 1
+
+    def __post_init__(self) -> None:
+        self._apis, self._texts = cycle(self.apis), cycle(self.texts)
+        prefix = f"{filler.new_mark()}: {filler.words(self.shared_prefix)}"  # marked, so no earlier run has cached it
+        self._instructions = Turn("system", prefix) if self.shared_prefix else None
+        self._asked: dict[int, _Conversation] = {}  # by the id of its latest request
+        self._answered: deque[_Conversation] = deque()
+
+    def __iter__(self) -> Iterator[Request]:
+        while True:
+            api, turns = self._answered.popleft() if self._answered else (next(self._apis), [])
+            request = self._request(api, turns := [*turns, self._question()])
+            if len(turns) < 2 * self.turns - 1:
+                self._asked[id(request)] = api, turns
+            yield request
+
+    def openings(self) -> Iterator[Request]:
+        """That nothing follows, as for warming up."""
+        return (self._request(api, [self._question()]) for api in self._apis)
+
+    def note(self, request: Request, answer: str | None) -> None:
+        """A conversation ends at an error. An answer that is all reasoning gets a word, since none may be empty."""
+        if (conversation := self._asked.pop(id(request), None)) and answer is not None:
+            api, turns = conversation
+            self._answered.append((api, [*turns, Turn("assistant", answer if answer.strip() else "OK.")]))
+
+    def _question(self) -> Turn:
+        """Its mark is its own, so that a prefix cache finds only what is meant to be shared."""
+        return Turn("user", f"{filler.new_mark()}: {next(self._texts)}")
+
+    def _request(self, api: str, turns: list[Turn]) -> Request:
+        prompt = Prompt(model=self.server.model, instructions=self._instructions, turns=turns, stream=self.stream)
+        return self.server.generation(APIS[api], replace(prompt, max_tokens=self.max_tokens))

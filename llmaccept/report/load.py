@@ -1,11 +1,12 @@
 """What `llmaccept load` reports."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 from llmaccept.load.budget import Budget
+from llmaccept.load.distribution import Distribution
 from llmaccept.load.figures import FIGURES
-from llmaccept.load.measure import LoadResult
+from llmaccept.load.result import LoadResult
 from llmaccept.load.tally import Tally
 from llmaccept.quantities import counted, rounded
 from llmaccept.report import plots
@@ -13,14 +14,18 @@ from llmaccept.targets.mask import Mask
 
 PERCENTILES = (50, 95, 99)
 _BUDGET_VERDICTS = {True: "Within", False: "Beyond", None: "Not judged against"}
+_SHORT_VERDICTS = {True: "kept", False: "MISSED", None: "not judged"}
+TEXT_COLUMNS = ("Budget at p95", "Outcome")
 _PLOTTED = ("ttft_ms", "tpot_ms", "gap_ms", "total_ms")
+
+
+def shown(values: Distribution, percent: float) -> str:
+    return rounded(values.percentile(percent) or 0) + "*" * values.uncertain(percent) if values.size else "–"
 
 
 @dataclass
 class LoadReport:
     """A load test's result, as JSON, as a table and in sentences."""
-
-    HEADINGS: ClassVar = ("Figure", "p50", "p95", "p99", "max", "Values")
 
     target: str
     apis: list[str]
@@ -31,6 +36,29 @@ class LoadReport:
     def tally(self) -> Tally:
         return self.result.tally
 
+    @property
+    def clean(self) -> bool:
+        return self.result.clean
+
+    @property
+    def write_error(self) -> str:
+        return self.result.write_error
+
+    @property
+    def opening(self) -> str:
+        """What must be known before any figure."""
+        shortfall = self.result.delivery.shortfall
+        return shortfall and f"The load was not delivered: {shortfall}."
+
+    @property
+    def headings(self) -> list[str]:
+        return ["Figure", "p50", "p95", "p99", "max", "Values", *[TEXT_COLUMNS[0]] * bool(self.result.budgets)]
+
+    def _budget_cells(self, figure: str) -> list[str]:
+        own = [each for each in self.result.budgets if each.figure == figure]
+        cells = [f"{each.limit}: {_SHORT_VERDICTS[self.result.within(each)]}" for each in own]
+        return cells or [""] * bool(self.result.budgets)
+
     def _budget_line(self, budget: Budget) -> str:
         values, within = self.tally.figures[budget.figure], self.result.within(budget)
         opening = f"{_BUDGET_VERDICTS[within]} the budget of {budget.limit}: the {budget.subject}"
@@ -39,17 +67,22 @@ class LoadReport:
         return f"{opening} {'lies' if within is None else 'is'} {budget.measured(values)}."
 
     def per_second(self, count: int) -> float:
-        return round(count / self.result.seconds, 3) if self.result.seconds else 0.0
+        return round(self.result.per_second(count), 3)
 
     def uncertain(self) -> list[str]:
         figures = self.tally.figures.items()
         return [f"{name} p{p}" for name, values in figures for p in PERCENTILES if values.size and values.uncertain(p)]
 
     def as_json(self) -> dict[str, Any]:
-        tally = self.tally
+        tally, delivery = self.tally, self.result.delivery
         return {
             "target": self.target,
             "apis": self.apis,
+            "not_delivered": delivery.shortfall or None,
+            "due": delivery.due,
+            "sent": delivery.sent,
+            "peak_in_flight": delivery.peak,
+            "processes": self.result.processes,
             "requests": tally.requests,
             "errors": tally.errors,
             "client_errors": tally.client_errors,
@@ -58,7 +91,8 @@ class LoadReport:
             "seconds": round(self.result.seconds, 3),
             "input_tokens": tally.input_tokens,
             "output_tokens": tally.output_tokens,
-            "requests_per_second": self.per_second(tally.requests - tally.errors - tally.client_errors),
+            "requests_per_second": round(delivery.requests_per_second, 3),
+            "answers_per_second": self.per_second(tally.requests - tally.errors - tally.client_errors),
             "output_tokens_per_second": self.per_second(tally.output_tokens),
             "goodput_per_second": self.per_second(self.result.good),
             **{
@@ -86,11 +120,12 @@ class LoadReport:
         return [
             [
                 f"{FIGURES[name].title.capitalize()}{', ms' if FIGURES[name].unit == 'ms' else ''}",
-                *(rounded(values.percentile(p) or 0) + "*" * values.uncertain(p) for p in (*PERCENTILES, 100)),
+                *(shown(values, p) for p in (*PERCENTILES, 100)),
                 f"{values.size:,}",
+                *self._budget_cells(name),
             ]
             for name, values in self.tally.figures.items()
-            if values.size
+            if values.size or any(each.figure == name for each in self.result.budgets)
         ]
 
     def lines(self) -> list[str]:
@@ -100,7 +135,10 @@ class LoadReport:
             *map(self._budget_line, self.result.budgets),
             f"{counted(tally.requests, 'request')} on {', '.join(self.apis)} in {self.result.seconds:.1f} s, with "
             f"{counted(tally.errors, 'error')}.{' Interrupted.' if self.result.interrupted else ''}",
-            f"{facts['requests_per_second']:,.2f} requests and {facts['output_tokens_per_second']:,.0f} output tokens "
+            f"{facts['sent']:,} sent of {facts['due']:,} due, with at most {facts['peak_in_flight']:,} in flight"
+            + f", from {self.result.processes} processes" * (self.result.processes > 1)
+            + ".",
+            f"{facts['answers_per_second']:,.2f} requests and {facts['output_tokens_per_second']:,.0f} output tokens "
             f"a second. Goodput: {facts['goodput_per_second']:,.2f} requests a second.",
             f"Tokens counted from {methods}. Timed by the {tally.clock or 'arrival'} clock.",
             *(

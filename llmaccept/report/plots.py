@@ -2,15 +2,16 @@
 
 import math
 
+from llmaccept.load.capacity import CapacitySearch
 from llmaccept.load.distribution import Distribution
-from llmaccept.load.figures import Figure
+from llmaccept.load.figures import FIGURES, Figure
 from llmaccept.quantities import rounded
 from llmaccept.wire.timing import Timing
 
 Point = tuple[float, float]
 _BLUE, _PALE, _RED, _GREY = "#1f6feb", "#9ec3f5", "#c62828", "#5b6470"
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 560, 220, 48, 24, 40, 38
-_MOST_POINTS = 200
+_MOST_POINTS, _MOST_RANKS = 200, 100
 
 
 def tokens_over_time(timing: Timing) -> str:
@@ -24,11 +25,28 @@ def tokens_over_time(timing: Timing) -> str:
 
 def distribution(values: Distribution, figure: Figure, budget: float | None = None) -> str:
     """The share of values at or below each one."""
-    ranks = sorted({*range(1, values.size, values.size // _MOST_POINTS + 1), values.size})
+    ranks = sorted({*range(1, values.size, values.size // _MOST_RANKS + 1), values.size})
     points = [(value, 100 * rank / values.size) for value, rank in zip(values.at_ranks(ranks), ranks, strict=True)]
     p95 = values.percentile(95) or 0.0
     marks = [(p95, f"p95 {rounded(p95)}", _GREY), *([(budget, f"budget {rounded(budget)}", _RED)] if budget else [])]
     return _chart(f"{figure.title.capitalize()}: % of {values.size:,} at or below", figure.unit, points, marks)
+
+
+def against_load(search: CapacitySearch) -> dict[str, str]:
+    """Each figure that has a budget, and the throughput, by their titles."""
+    results = sorted({trial.load: trial.result for trial in search.trials}.items(), key=lambda pair: pair[0])
+    label = "users" if search.whole else "requests a second"
+    marks = [(search.capacity, f"capacity {search.capacity:,g}", _GREY)]
+    tokens = [(load, result.per_second(result.tally.output_tokens)) for load, result in results]
+    charts = {}
+    for budget in results[0][1].budgets if results else ():
+        values = [(load, result.tally.figures[budget.figure]) for load, result in results]
+        if points := [(load, each.percentile(95) or 0.0) for load, each in values if each.size]:
+            title = f"{FIGURES[budget.figure].title.capitalize()} at p95, ms"
+            charts[title] = _chart(title, label, points, marks, steps=False, level=budget.amount)
+    if tokens:
+        charts["Throughput"] = _chart("Output tokens a second", label, tokens, marks, steps=False)
+    return charts
 
 
 def trend(nights: list[tuple[float, float]], slower: bool) -> str:
@@ -46,8 +64,17 @@ def trend(nights: list[tuple[float, float]], slower: bool) -> str:
     return _svg(120, 30, f"Trend over {len(nights)} nights", _line(high, _PALE) + _line(middle, _BLUE) + dot)
 
 
-def _chart(title: str, x_label: str, points: list[Point], marks: list[tuple[float, str, str]]) -> str:
-    right, top = _round_up(max(points[-1][0], *(mark[0] for mark in marks))), _round_up(points[-1][1])
+def _chart(
+    title: str,
+    x_label: str,
+    points: list[Point],
+    marks: list[tuple[float, str, str]],
+    steps: bool = True,
+    level: float = 0.0,
+) -> str:
+    """`marks` are upright lines, and `level` is a budget across."""
+    right = _round_up(max(points[-1][0], *(mark[0] for mark in marks)))
+    top = _round_up(max(level, *(height for _, height in points)))
     floor = _HEIGHT - _BOTTOM
 
     def x(value: float) -> float:
@@ -63,10 +90,14 @@ def _chart(title: str, x_label: str, points: list[Point], marks: list[tuple[floa
             _text(_LEFT - 6, y(top * part) + 4, f"{top * part:,g}", "end"),
             _text(x(right * part), floor + 15, f"{right * part:,g}"),
         ]
-    steps: list[Point] = [(x(0), floor)]
+    line: list[Point] = [(x(0), floor)] * steps
     for at, height in points:
-        steps += [(x(at), steps[-1][1]), (x(at), y(height))]
-    parts += [_line(steps, _BLUE), _text(_WIDTH / 2, _HEIGHT - 6, x_label)]
+        line += [(x(at), line[-1][1]), (x(at), y(height))] if steps else [(x(at), y(height))]
+    parts += [_line(line, _BLUE), _text(_WIDTH / 2, _HEIGHT - 6, x_label)]
+    parts += [f'<circle cx="{at:.1f}" cy="{height:.1f}" r="3" fill="{_BLUE}"/>' for at, height in line if not steps]
+    if level:
+        parts.append(_line([(_LEFT, y(level)), (x(right), y(level))], _RED, 1))
+        parts.append(_text(_LEFT + 4, y(level) - 4, f"budget {rounded(level)}", "start", _RED))
     for row, (at, label, colour) in enumerate(marks):
         side = "end" if at > right / 2 else "start"
         parts.append(_line([(x(at), _TOP - 2), (x(at), floor)], colour, 1))

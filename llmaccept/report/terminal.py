@@ -1,10 +1,5 @@
 """Progress and the verdict, in a terminal or a job's log."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from time import monotonic
-
 from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
@@ -18,7 +13,6 @@ from llmaccept.verdict.history import history_path
 from llmaccept.verdict.verdict import Verdict
 
 _MOST_CAUSES, _MOST_EXAMPLES = 40, 4
-_LOG_EVERY = 10.0
 _LABELS = {
     "error": ("ERROR", "red"),
     "failure": ("FAILED", "red"),
@@ -36,37 +30,6 @@ def say(text: str | Text = "", style: str = "", indent: int = 0, stderr: bool = 
         console.print(Padding(line, (0, 0, 0, indent), expand=False))
     else:
         console.print(Text(" " * indent) + line, soft_wrap=True)
-
-
-@contextmanager
-def progress(total: int | None, noun: str) -> Iterator[Callable[[str], None]]:
-    """Gives a function to call with the outcome of each item."""
-    console, counts, logged = Console(stderr=True), Counter[str](), monotonic()
-
-    def tally() -> str:
-        return ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items())
-
-    def log(outcome: str) -> None:
-        nonlocal logged
-        counts[outcome] += 1
-        if monotonic() - logged > _LOG_EVERY:
-            logged = monotonic()
-            say(f"{counts.total():,}{f' of {total:,}' if total else ''} {noun}: {tally()}", stderr=True)
-
-    if not console.is_terminal:
-        yield log
-        return
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
-
-    columns = (BarColumn(24), MofNCompleteColumn(), TimeElapsedColumn(), "{task.description}")
-    with Progress(*columns, console=console, transient=True, refresh_per_second=2) as bar:
-        task = bar.add_task("", total=total)
-
-        def advance(outcome: str) -> None:
-            counts[outcome] += 1
-            bar.update(task, advance=1, description=tally())
-
-        yield advance
 
 
 def show_verdict(verdict: Verdict, folder: Folder) -> None:

@@ -4,7 +4,7 @@ import base64
 import os
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -182,7 +182,11 @@ class Server:
 
     @property
     def tokenizer(self) -> Tokenizer | None:
-        return _tokenizer(self.target.tokenizer) if self.target.tokenizer else None
+        """It can be pickled, for another process."""
+        if not (name := self.target.tokenizer):
+            return None
+        _tokenizer(name)  # so that one that cannot be loaded shows now
+        return partial(_count_tokens, name)
 
 
 def key_in(header: str, key: str) -> dict[str, str]:
@@ -203,6 +207,10 @@ def split_path(path: str, exact: bool) -> tuple[str, str]:
         return "", path
     prefix = re.sub(r"/v1(?:beta)?$", "", before)
     return prefix, path[len(prefix) :]
+
+
+def _count_tokens(tokenizer: str, text: str) -> int:
+    return _tokenizer(tokenizer)(text)
 
 
 @cache

@@ -4,7 +4,8 @@ from contextlib import closing
 from itertools import takewhile
 
 from llmaccept.quantities import counted
-from llmaccept.report.terminal import progress, say
+from llmaccept.report.progress import progress
+from llmaccept.report.terminal import say
 from llmaccept.suite.runner.loading import load_runner
 from llmaccept.suite.runner.plan import default_paths
 from llmaccept.suite.runner.run import SuiteRun

@@ -14,7 +14,7 @@ from llmaccept.verdict.results import Stat
 from llmaccept.wire.analyze import Analysis
 
 _BLURRED = 0.2  # the share of a median beyond which its uncertainty could hide a slowdown
-_EXHAUSTED = "the client ran out of file descriptors, so the server had less load than was asked for"
+_UNDELIVERED = "the server had less load than was asked for"
 
 
 def check_figure(talk: Conversation, figure: str, budget: Budget | None) -> None:
@@ -48,9 +48,9 @@ def check_figure(talk: Conversation, figure: str, budget: Budget | None) -> None
         raise OverBudget(f"a {budget.subject} {budget.side} {budget.limit}", got)
     if stat.within_budget is None:
         talk.doubt(f"the client lagged at every try, so the {budget.subject} lies {budget.measured(values)}")
-    elif any(analysis.exchange.ending == "exhausted" for analysis in talk.latest):
+    elif not talk.history.latest.delivered:
         stat.within_budget = None
-        talk.doubt(_EXHAUSTED)
+        talk.doubt(_UNDELIVERED)
 
 
 def _timed(talk: Conversation) -> list[Analysis]:
@@ -78,5 +78,5 @@ def check_error_share(talk: Conversation, budget: Budget | None) -> None:
         talk.focus = next(iter(errors), talk.focus)
         example = f", such as this: {load_error(errors[0])}" if errors else ""
         raise OverBudget(f"errors in {budget.side} {budget.amount:g}%", f"{share:.1f}% of {len(sent)}{example}")
-    if len(sent) < len(talk.latest):
-        talk.doubt(_EXHAUSTED)
+    if not talk.history.latest.delivered:
+        talk.doubt(_UNDELIVERED)

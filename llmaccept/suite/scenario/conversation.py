@@ -8,6 +8,7 @@ from typing import Any
 from llmaccept import filler
 from llmaccept.client.transport import DEFAULT_OPTIONS, SendOptions
 from llmaccept.errors import CannotRun
+from llmaccept.load.delivery import Delivery
 from llmaccept.load.profile import LoadProfile
 from llmaccept.profiles.roster import Roster
 from llmaccept.suite.scenario.history import Batch, RequestHistory
@@ -50,6 +51,7 @@ class Conversation:
         self.history = RequestHistory()
         self.focus: Analysis | None = None  # the one that a step is looking at, and that its failure will show
         self.upstream = UpstreamLog(server.upstream, server.mask) if server.upstream else None
+        self.delivery = Delivery()  # of the requests that were sent last
         self._sender = sender
 
     @property
@@ -102,6 +104,9 @@ class Conversation:
         """Their analyses become the latest."""
         self.history.add(Batch(self.send_aside(requests, profile, self.next.options), profile or LoadProfile()))
         self.focus = self.latest[0]
+        if shortfall := self.delivery.shortfall:
+            self.doubt(f"the load was not delivered: {shortfall}")
+            self.history.latest.delivered = False
         return self.latest
 
     def send_aside(
@@ -118,6 +123,7 @@ class Conversation:
         except Unlimited:
             raise too_costly("a request without a token limit") from None
         self.log.analyses += analyses
+        self.delivery = self._sender.delivery
         self.log.expected_cuts.update(analyses if self.next.limit_includes_reasoning else ())
         self.log.unused_setting = ""
         if self.upstream:

@@ -22,6 +22,7 @@ class Batch:
     turns: list[Turn] | None = None  # those of its first request, if that was a question
     marks: dict[Analysis, str] = field(default_factory=dict)
     repeats: dict[Analysis, list[Analysis]] = field(default_factory=dict)  # of those that were measured again
+    delivered: bool = True  # whether the server got its whole load, on time
 
     def request_again(self, analysis: Analysis) -> Request:
         """With a new mark, so that no cache answers it."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from llmaccept.client.background import BackgroundClient
 from llmaccept.client.retry_after import RetryAfter
 from llmaccept.client.transport import SendOptions, Transport
+from llmaccept.load.delivery import Delivery
 from llmaccept.load.driver import drive
 from llmaccept.load.profile import LoadProfile
 from llmaccept.targets.server import Server
@@ -22,6 +23,7 @@ class Sender:
         self._server = server
         self._client = client
         self._retry_after = RetryAfter()
+        self.delivery = Delivery()  # of the latest step
 
     def send(
         self, requests: list[Request], profile: LoadProfile, waited_out: list[Analysis] | None, options: SendOptions
@@ -32,10 +34,11 @@ class Sender:
         requests = list(map(copy, requests))  # told apart by identity, and a step may give the same one twice
 
         async def work(transport: Transport) -> None:
-            async def send(request: Request, queued: int) -> Exchange:
+            async def send(request: Request, timing: SendOptions) -> Exchange:
                 if given_up:  # or each of a step's requests would wait for its own timeout
                     return _unsent(given_up[0], request)
-                exchange = await self._send(transport, request, replace(options, queued=queued), waited_out)
+                own = replace(options, queued=timing.queued, gate=timing.gate, flight=timing.flight)
+                exchange = await self._send(transport, request, own, waited_out)
                 if exchange.ending in COSTLY_ENDINGS and not analyses:
                     given_up.append(exchange)
                 return exchange
@@ -43,7 +46,7 @@ class Sender:
             def take(analysis: Analysis) -> None:
                 analyses[id(analysis.exchange.request)] = analysis
 
-            await drive(send, requests, profile, take, self._server.tokenizer)
+            self.delivery = await drive(send, requests, profile, take, self._server.tokenizer)
 
         (self._client.run_on_one_connection if options.keep_alive else self._client.run)(work)
         return [analyses[id(request)] for request in requests]

@@ -24,9 +24,7 @@ def gateway_delays(talk: Conversation, figure: str, analyses: list[Analysis]) ->
         if analysis.prompt.stream and (arrivals := upstream.arrivals(analysis)):
             delays = _of_first_token if figure == GATEWAY_FIRST else _of_each_token
             for delay, uncertainty in delays(analysis, arrivals[-1]):
-                values.add(max(0.0, delay))
-                if uncertainty:
-                    values.add_uncertainty(max(0.0, delay), (delay - uncertainty, delay))
+                values.add(max(0.0, delay), (delay - uncertainty, delay))
     return values
 
 
