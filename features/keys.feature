@@ -10,10 +10,9 @@ Feature: Keys
   @smoke
   Scenario Outline: A request with <key> key is refused
     Otherwise anyone can use the model, or a client cannot tell that its key is the problem.
-    When I ask "Say OK."
-    Then the request succeeds
+    Given the right key is known to work
     When I use <key> key
-    And I ask again
+    And I ask "Say OK."
     Then the key is refused
 
     Examples:

@@ -34,7 +34,7 @@ Feature: Limits
     When I ask "Write a story of at least 200 words."
     Then the reply uses at least 1 output token
 
-  @streamed
+  @streamed @alone
   Scenario: A prompt that is too long is refused
     If it is cut without a word, the model answers without having seen its instructions.
     Given the token limit is 16
@@ -42,7 +42,7 @@ Feature: Limits
     Then the server answers with an error
     And the error should say that the prompt is too long
 
-  @should @streamed
+  @should @streamed @alone
   Scenario: A prefix cache is reported sanely
     Agents decide by these counts when to compact, and teams are billed by them.
     Given the token limit is 16

@@ -110,7 +110,7 @@ Feature: Tool calls
     When I ask "Call save_numbers with the numbers from 1 to 60."
     Then the reply says that the token limit cut it
 
-  @chat @responses
+  @chat @responses @alone
   Scenario: A cut call in the history does not bring the server down
     If it does, every later turn of that conversation fails.
     Given the token limit is 16

@@ -11,6 +11,7 @@ from llmaccept.suite.scenario.outcomes import NotApplicable
 from llmaccept.targets.probes import find_gap, page_headers, preflight
 from llmaccept.wire import rules
 from llmaccept.wire.analyze import Analysis
+from llmaccept.wire.capabilities import PLAIN_QUESTION
 
 _WRONG_KEY = "sk-not-the-key-0000"
 
@@ -23,6 +24,16 @@ def use_key(talk: Conversation, which: Literal["no", "a wrong", "the right"]) ->
     """
     talk.next.need("key")
     talk.next.key = {"no": None, "a wrong": _WRONG_KEY, "the right": talk.server.key}[which]
+
+
+@step("the right key is known to work")
+def key_works(talk: Conversation) -> None:
+    """Given the right key is known to work
+    # From the run's first request on this API, or else from one that it sends now.
+    """
+    talk.next.need("key")
+    if talk.api.name not in talk.server.answering:
+        talk.usable(talk.send_aside([talk.next.generation([Turn("user", PLAIN_QUESTION)])])[0])
 
 
 @setting("I send the key in the header {name}")

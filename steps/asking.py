@@ -51,6 +51,7 @@ def follow_up_by_id(talk: Conversation, text: str) -> None:
 @step(
     "{users} user[s] ask[s] {text} (at once|{times} time[s] each)",
     sends=lambda values: values["users"] * values.get("times", 1),
+    at_once=lambda values: values["users"],
 )
 def users_ask(talk: Conversation, users: int, text: str, times: int = 1) -> None:
     """When 10 users ask "Tell me a story" at once
@@ -62,6 +63,7 @@ def users_ask(talk: Conversation, users: int, text: str, times: int = 1) -> None
 @step(
     "I ask {text} {rate} time[s] (a|per) second for {duration}",
     sends=lambda values: values["rate"] * values["duration"] / 1000,
+    at_once=lambda values: values["rate"] * values["duration"] / 1000,
 )
 def ask_at_rate(talk: Conversation, text: str, rate: float, duration: Duration) -> None:
     """When I ask "Tell me a story" 20 times a second for 500 ms"""

@@ -3,9 +3,11 @@
 from llmaccept.api import Conversation, Duration, step
 from llmaccept.errors import CannotRun
 from llmaccept.load.budget import ERROR_SHARE, Budget, Side
+from llmaccept.load.capacity import DEFAULT_BOUND
 from llmaccept.suite.language.arguments import Percentile
 from llmaccept.suite.language.budget_names import FigureName, Named, named_budget
 from llmaccept.suite.scenario.budgets import check_error_share, check_figure
+from llmaccept.suite.scenario.experiments.capacity import check_capacity
 
 
 @step("the [{percent} ]{figure} (is|are) {side} {limit}", alone=True)
@@ -49,3 +51,16 @@ def error_share(talk: Conversation, side: Side, percent: float) -> None:
 def error_budget(talk: Conversation, budget: Named) -> None:
     '''Then the share of errors is within the budget "errors under load"'''
     check_error_share(talk, named_budget(talk.server.target, ERROR_SHARE, budget))
+
+
+@step(
+    "the server keeps its budgets for at least {users} user[s][[,] trying up to {bound}]",
+    alone=True,
+    sends=lambda values: 20 * values["users"],
+)
+def keeps_budgets(talk: Conversation, users: int, bound: int | None = None) -> None:
+    """Then the server keeps its budgets for at least 20 users
+    Then the server keeps its budgets for at least 20 users, trying up to 64
+    # It finds the capacity, up to 512 users unless told, and keeps that as a trend.
+    """
+    check_capacity(talk, users, max(users, DEFAULT_BOUND) if bound is None else bound)

@@ -128,7 +128,11 @@ def send_raw_body(talk: Conversation, method: Method, path: str, body: str) -> N
     talk.send_requests([talk.next.addressed(Request(method, "/" + path.lstrip("/"), body=parse_object(body) or body))])
 
 
-@step("I replay {path}[ {times} times[[,] {at_once} at once]]", sends=lambda values: values.get("times", 1))
+@step(
+    "I replay {path}[ {times} times[[,] {at_once} at once]]",
+    sends=lambda values: values.get("times", 1),
+    at_once=lambda values: values.get("at_once", 1),
+)
 def replay(talk: Conversation, path: Path, times: int = 1, at_once: int = 1) -> None:
     """When I replay "incident.json" 8 times, 4 at once
     # A request body, a saved exchange or a HAR file, beside the feature. Its body goes to the target's model, on the

@@ -97,7 +97,12 @@ _command(
     ),
     option("--strict", is_flag=True, help="Fail on warnings too."),
     option("--token-ceiling", type=token_count, metavar="N", help="Stop before the run can spend more tokens."),
-    option("--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Worker processes."),
+    option(
+        "--jobs",
+        type=click.IntRange(1, 256),
+        metavar="N",
+        help="Scenarios at once.  [default: as many as the server serves, up to 16]",
+    ),
     option("--shard", type=_shard, metavar="I/N", help="Run one of N parts. The last has the latency scenarios."),
     _OUT,
     _NO_ALLURE,

@@ -30,6 +30,8 @@ FIGURES = {
     GATEWAY_FIRST: Figure("gateway delay to first token"),
     GATEWAY_EACH: Figure("gateway delay per token"),
 }
+CAPACITY = "capacity"  # of a whole search, and not of a request
+ALL_FIGURES = FIGURES | {CAPACITY: Figure("capacity", "users")}
 # Those that need the upstream's side too, each with a figure that the client's lag moves alike.
 GATEWAY_FIGURES = {GATEWAY_FIRST: "ttft_ms", GATEWAY_EACH: "gap_ms"}
 _ENDLESS_SPEED = 1e9  # tokens a second, for those that may all have come at once
@@ -57,6 +59,7 @@ def intervals(timing: Timing) -> dict[str, Interval]:
         sure = max((gap for place, gap in enumerate(timing.gaps_ns) if place not in unsure), default=0) / MS
         least, most = zip(*unsure.values(), (sure, sure), strict=True)
         found["longest_gap_ms"] = found["gap_ms"] = (max(least), max(most))
+    first = (times[timing.first_paced] - earliest[timing.first_paced]) / MS if earliest else 0.0
     if timing.tpot_ms is not None and (first or last):
         low, high = max(0.0, timing.tpot_ms - last / timing.token_steps), timing.tpot_ms + first / timing.token_steps
         found["tpot_ms"] = (low, high)

@@ -43,6 +43,7 @@ def discover(server: Server, first_api_only: bool = False) -> None:
     for each in probes:
         each.try_other_key_headers(working)
     analyses = [each.analysis for each in probes]
+    server.answering = {each.api.name for each in probes if worked(each.analysis)}
     if declared:
         if all(analysis.status in (401, 403) for analysis in (*analyses, listing)):
             raise _nothing_works(server, analyses[0])

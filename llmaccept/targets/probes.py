@@ -23,6 +23,9 @@ from llmaccept.wire.fields import MISSING, get_field, with_field
 from llmaccept.wire.findings import Findings
 from llmaccept.wire.model.exchange import Request
 from llmaccept.wire.model.prompt import Prompt, Turn
+from llmaccept.wire.payloads import with_settings
+
+_GLANCE_TOKENS = 24
 
 
 def simplest_prompt(server: Server, **settings: Any) -> Prompt:
@@ -89,6 +92,8 @@ def _probe_setting(prober: Prober, how: SettingProbe) -> None:
     asking = replace(plain, **how.settings)
     if asking.reasoning:
         plain.max_tokens = asking.max_tokens = 16 + server.allowance_for(asking)
+    if capability == "reasoning" and _reasons_at_a_glance(prober, asking):
+        return
     control, request = server.generation(api, plain), server.generation(api, asking)
     try:
         analysis = prober.twice_if_refused(request, control)
@@ -107,6 +112,21 @@ def _probe_setting(prober: Prober, how: SettingProbe) -> None:
         streamed = prober.answer(server.generation(api, replace(asking, stream=True)))
         if worked(streamed) and not streamed.reply.first.reasoning:
             raise Lacking("none shown", "its replies show none")
+
+
+def _reasons_at_a_glance(prober: Prober, asking: Prompt) -> bool:
+    """Reasoning comes first, so a few tokens tell, and a model that does not reason might fill any allowance.
+
+    False if the server refuses so small a limit, or says nothing within it.
+    """
+    for stream in (False, True):
+        whole = prober.server.generation(prober.api, replace(asking, stream=stream))
+        analysis = prober.answer(with_settings(prober.api, whole, max_tokens=_GLANCE_TOKENS))
+        if worked(analysis) and analysis.reply.first.reasoning:
+            return True
+        if not (worked(analysis) and analysis.reply.text.strip()) or analysis.reply.reasoned:
+            return False
+    raise Lacking("none shown", "its replies show none")
 
 
 def _shows(capability: str, analysis: Analysis) -> bool:

@@ -52,6 +52,7 @@ class Server:
         self.apis: list[str] = list(dict.fromkeys(target.apis))
         self.context_size = target.context_size
         self.allowance = target.reasoning_allowance or 0
+        self.answering: set[str] = set()  # the APIs whose simplest request has worked
         self.is_mock = False
         self.upstream: Upstream | None = None  # if it is a gateway in front of the mock
         self.bare_paths = "/openai/deployments/" in prefix  # no /v1 in them
@@ -169,6 +170,10 @@ class Server:
         new = {(api.name, each.name) for each in demanded if each.apply(body) != body} - self.adapted
         self.adapted |= new
         return bool(new)
+
+    def forget_unproved(self) -> None:
+        """So that those probes are made again."""
+        self.probes = {key: probe for key, probe in self.probes.items() if not (probe.gap and probe.gap.unproved)}
 
     def allowance_for(self, prompt: Prompt) -> int:
         """Tokens on top of a prompt's limit, for reasoning."""

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from statistics import median
 
-from llmaccept.load.figures import FIGURES, GATEWAY_EACH, GATEWAY_FIRST
+from llmaccept.load.figures import ALL_FIGURES, CAPACITY, GATEWAY_EACH, GATEWAY_FIRST
+from llmaccept.quantities import counted
 from llmaccept.verdict.history import Night, last_full_night, outcome_and_causes, series_name
 from llmaccept.verdict.results import JUDGED, Result, Run, Stat
 
@@ -35,11 +36,11 @@ class Trend:
 
     @property
     def title(self) -> str:
-        return FIGURES[self.figure].title
+        return ALL_FIGURES[self.figure].title
 
     @property
     def unit(self) -> str:
-        return FIGURES[self.figure].unit
+        return ALL_FIGURES[self.figure].unit
 
     @property
     def ratio(self) -> float | None:
@@ -47,6 +48,8 @@ class Trend:
 
     def describe(self) -> str:
         where, usual = f"({self.result.name}, {self.result.api})", f"{self.usual:,.1f} ms"
+        if self.figure == CAPACITY:
+            return f"The capacity is {counted(int(self.stat.p50), 'user')}, against the usual {self.usual:,g} {where}."
         if self.slower is None:
             between = " and ".join(f"{analysis:,.1f}" for analysis in self.stat.interval)
             return f"The client lagged, so the {self.title} lies between {between} ms, against {usual} {where}."
@@ -92,6 +95,9 @@ def compare_latency(run: Run, nights: list[Night]) -> list[Trend]:
                 worst = [night.worst_p50(name) for night in recent]
                 surely, perhaps = (_is_slower(analysis, worst, FLOORS[figure]) for analysis in stat.interval)
                 trend.slower = surely or (None if perhaps else False)
+            elif recent and figure == CAPACITY:  # as each user's share of the server, which rises as a time does
+                shares = [1 / max(0.5, night.latency[name][0]) for night in recent]
+                trend.slower = _is_slower(1 / max(0.5, stat.p50), shares, 0.0)
             trends.append(trend)
     return trends
 

@@ -13,6 +13,7 @@ from llmaccept.wire.model.reply import Reply
 
 Tokenizer = Callable[[str], int]
 MS = 1e6
+_CHARACTERS_A_TOKEN, _ROUGHLY, _MARKUP_TOKENS = 4, 1.2, 16
 
 
 class Timing(Struct, kw_only=True):
@@ -29,7 +30,8 @@ class Timing(Struct, kw_only=True):
     tpot_ms: float | None = None
     tokens_per_second: float | None = None
     tokens: int = 0
-    token_steps: float = 1.0  # from the first token that was streamed to the last
+    first_paced: int = 0  # the token event from which the time per token is taken
+    token_steps: float = 1.0  # from there to the last token
     token_method: str = "none"
     token_mismatch: bool = False
     token_times_ns: list[int] = []
@@ -82,10 +84,10 @@ def compute_timing(stamps: Stamps | None, marks: Marks, reply: Reply, tokenizer:
     if timing.token_times_ns:
         timing.gaps_ns = list(map(sub, timing.token_times_ns[1:], timing.token_times_ns))
         timing.ttft_ms, timing.last_token_ms = timing.token_times_ns[0] / MS, timing.token_times_ns[-1] / MS
-        seen = (timing.tokens - _hidden_tokens(reply)) / max(1, len(reply.choices))
-        if seen > 1 and len(timing.token_times_ns) > 1:
-            timing.token_steps = seen - 1
-            timing.tpot_ms = (timing.last_token_ms - timing.ttft_ms) / timing.token_steps
+        first, seen = _streamed_tokens(reply, timing.tokens, marks)
+        if seen > 1 and len(timing.token_times_ns) > first + 1:
+            timing.token_steps, timing.first_paced = seen - 1, first
+            timing.tpot_ms = (timing.last_token_ms - timing.token_times_ns[first] / MS) / timing.token_steps
             timing.tokens_per_second = 1000 / timing.tpot_ms if timing.tpot_ms else None
     elif timing.tokens and timing.total_ms:
         timing.tokens_per_second = 1000 * timing.tokens / timing.total_ms
@@ -99,9 +101,23 @@ def _ms(nanoseconds: int | None) -> float | None:
     return None if nanoseconds is None else nanoseconds / MS
 
 
-def _hidden_tokens(reply: Reply) -> int:
-    """Reasoning that was counted but never streamed took its time before the first token."""
-    return reply.usage.reasoning if reply.usage and not reply.first.reasoning else 0
+def _streamed_tokens(reply: Reply, tokens: int, marks: Marks) -> tuple[int, float]:
+    """From which token event on the stream holds all that was generated, and how many tokens of a choice that is.
+
+    Reasoning that was not streamed took its time before the first token. A summary says nothing of the pace either.
+    """
+    choices, reasoning = max(1, len(reply.choices)), reply.usage.reasoning if reply.usage else 0
+    if not (shown := reply.first.reasoning):
+        return 0, (tokens - reasoning) / choices
+    texts = (text for choice in reply.choices for _, text in generated_texts(choice))
+    first = len(marks.tokens) if marks.first_text is None else bisect_left(marks.tokens, marks.first_text)
+    if reasoning <= 0:  # no token is shorter than a byte
+        return 0, tokens / choices if tokens <= _MARKUP_TOKENS + sum(
+            len(text.encode(errors="replace")) for text in texts
+        ) else 0
+    if reasoning / choices <= max(first, len(shown) / _CHARACTERS_A_TOKEN) * _ROUGHLY + _ROUGHLY:
+        return 0, tokens / choices
+    return first, (tokens - reasoning) / choices
 
 
 def _count_tokens(timing: Timing, reply: Reply, events: int, tokenizer: Tokenizer | None) -> None:

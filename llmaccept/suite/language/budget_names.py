@@ -16,6 +16,12 @@ _BY_TITLE = {plain_name(figure.title): name for name, figure in FIGURES.items()}
     "tokens_a_second": "tokens_per_second",
     "time_per_output_token": "tpot_ms",
 }
+_OF_CAPACITY = {
+    "first_token": "ttft_ms",
+    "time_per_token": "tpot_ms",
+    "longest_gap": "longest_gap_ms",
+    "total_time": "total_ms",
+}
 
 
 class BudgetName(str):
@@ -36,6 +42,15 @@ def named_budget(target: Target, figure: str, name: str, percent: float | None =
         raise CannotRun(f'The budget "{name.replace("_", " ")}": {error}.') from None
 
 
+def budgets_under_load(target: Target) -> tuple[Budget, ...]:
+    """Of each figure, its budget under load, or else that for one user."""
+    chosen = (
+        named_budget(target, figure, f"{name}_under_load", 95) or named_budget(target, figure, name, 95)
+        for name, figure in _OF_CAPACITY.items()
+    )
+    return tuple(filter(None, chosen))
+
+
 def _budget_of(text: str) -> tuple[str, BudgetName] | None:
     """The figure and the name, if the step names a budget."""
     if "budget" in text.lower() and (phrase := find_phrase(text)) and "budget" in phrase.kinds:
@@ -49,7 +64,7 @@ def sets_budget(text: str, target: Target) -> bool:
     """Whether a step writes a budget out, or names one that the target sets."""
     if named := _budget_of(text):
         return named_budget(target, *named) is not None
-    return (phrase := find_phrase(text)) is not None and phrase.alone and "side" in phrase.kinds
+    return (phrase := find_phrase(text)) is not None and phrase.alone and bool({"side", "users"} & phrase.kinds.keys())
 
 
 def check_budgets(target: Target, features: list[behave_types.Feature]) -> None:

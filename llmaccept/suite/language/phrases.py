@@ -27,6 +27,8 @@ class Phrase:
         self.alone = alone
         self.columns = columns
         self.sends: Callable[[dict[str, Any]], float] = lambda _values: 0  # requests, roughly, for a dry run
+        self.at_once: Callable[[dict[str, Any]], float] = lambda _values: 1  # the most of them in flight
+        self.is_setting = False
         self.example = inspect.getdoc(function) or ""
         self.file = Path(function.__code__.co_filename).resolve()
         hints = get_type_hints(function, include_extras=True)

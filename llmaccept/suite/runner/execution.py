@@ -7,11 +7,18 @@ from llmaccept.quantities import counted
 from llmaccept.report.progress import progress
 from llmaccept.report.terminal import say
 from llmaccept.suite.runner.loading import load_runner
+from llmaccept.suite.runner.matrix import Case
+from llmaccept.suite.runner.options import Options
+from llmaccept.suite.runner.overlap import find_overlap
 from llmaccept.suite.runner.plan import default_paths
 from llmaccept.suite.runner.run import SuiteRun
 from llmaccept.suite.runner.session import Session
+from llmaccept.suite.runner.turns import TimeLeft, Turns
 from llmaccept.suite.runner.workers import CRASHED, Workers
+from llmaccept.targets.server import Server
 from llmaccept.verdict.results import Result
+
+_LEAST_CASES = 8  # fewer would not make up for finding out how far they can overlap
 
 
 def execute(run: SuiteRun) -> None:
@@ -19,17 +26,41 @@ def execute(run: SuiteRun) -> None:
     paths = options.paths or default_paths(target)
     runner = load_runner(paths)
     server, cases = run.prepare(runner, target)
-    say(f"Running {counted(len(cases), 'scenario')} on {run.record.target}: {', '.join(server.apis)}", stderr=True)
-    shared = [case for case in cases if not case.alone] if options.jobs > 1 else []
-    workers = Workers(min(options.jobs, len(shared)), paths, server, options, run.folder)
-    with progress(len(cases), "scenarios") as advance:
+    shared, limit = _overlap(server, cases, options)
+    at_once = f". Up to {limit} at once." if shared else ""
+    where = f"{run.record.target}: {', '.join(server.apis)}"
+    say(f"Running {counted(len(cases), 'scenario')} on {where}{at_once}", stderr=True)
+    sharing = {case.position for case in shared}
+    alone, again = [case for case in cases if case.position not in sharing], list[Case]()
+    turns = Turns(shared, limit, by_requests=options.jobs is None)
+    time_left = TimeLeft(shared, alone, turns)
+    workers = Workers(min(limit, len(shared)), paths, server, options, run.folder)
+    with progress(len(cases), "scenarios", time_left=time_left) as advance:
 
         def report(result: Result) -> None:
             run.record.results.append(result)
             run.record.error = CRASHED if result.reason == CRASHED else run.record.error
+            time_left.note(result)
             advance(result.outcome)
 
+        def defer(case: Case) -> None:
+            again.append(case)
+            time_left.move_to_alone(case)
+
         with workers:
-            workers.run(shared, report)
+            workers.run(turns, report, defer)
+        if again:
+            server.forget_unproved()
         with closing(Session(runner, server, options, run.folder, report)) as session:
-            session.play(takewhile(lambda _: not server.at_ceiling, cases[len(shared) :]))
+            session.play(takewhile(lambda _: not server.at_ceiling, again + alone))
+
+
+def _overlap(server: Server, cases: list[Case], options: Options) -> tuple[list[Case], int]:
+    """The cases that share the server, and how far. Users' own steps may not expect company, unless they say so."""
+    shared = [case for case in cases if not case.alone]
+    if (limit := options.jobs) is None:
+        is_worth_it = len(shared) >= _LEAST_CASES and not options.show
+        shared = [case for case in shared if not case.needs.has_own_steps] if is_worth_it else []
+        offered = sum(case.offered for case in shared)
+        limit = find_overlap(server, offered) if offered >= _LEAST_CASES else 1
+    return (shared, limit) if limit > 1 else ([], 1)

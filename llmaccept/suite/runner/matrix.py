@@ -13,12 +13,13 @@ from llmaccept.suite.language.gherkin import shown
 from llmaccept.suite.language.phrases import find_phrase
 from llmaccept.suite.runner.internals import row_of
 from llmaccept.suite.runner.loading import ROOT, in_catalogue
+from llmaccept.suite.runner.needs import Needs, needs_of
 from llmaccept.verdict.results import case_key, mode_name
 from llmaccept.wire.apis import APIS
 
 MODES = {"unstreamed": False, "streamed": True}
 LATENCY, ONCE, SHOULD, IF_OFFERED = "latency", "once", "should", "if-offered"
-EACH_CLIENT, APPS, GATEWAY, LAST = "each-client", "apps", "gateway", "last"
+EACH_CLIENT, APPS, GATEWAY, ALONE, LAST = "each-client", "apps", "gateway", "alone", "last"
 Place = tuple[str, bool, frozenset[str]]  # an API, whether it streams, and the tags there
 
 
@@ -37,6 +38,7 @@ class Case:
     position: int
     offered: bool
     client: Client | None = None  # in whose manner it runs
+    _needs: Needs | None = None
 
     @property
     def mode(self) -> str:
@@ -48,7 +50,12 @@ class Case:
 
     @property
     def alone(self) -> bool:
-        return LATENCY in self.tags or LAST in self.tags
+        return not self.tags.isdisjoint((LATENCY, ALONE, LAST))
+
+    @property
+    def needs(self) -> Needs:
+        self._needs = self._needs or needs_of(self.scenario)
+        return self._needs
 
     @property
     def required(self) -> bool:

@@ -20,7 +20,7 @@ class Options:
     rerun_failed: bool = False
     strict: bool = False
     token_ceiling: int | None = None  # in place of the target's
-    jobs: int = 1
+    jobs: int | None = None  # without, as many as the server serves at once
     out: Path = Path("reports")
     allure_page: bool = True
     fault: str | None = None

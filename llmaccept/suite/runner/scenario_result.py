@@ -7,10 +7,9 @@ from pathlib import Path
 from llmaccept.errors import CannotRun
 from llmaccept.suite.language import behave_types
 from llmaccept.suite.language.budget_names import sets_budget
-from llmaccept.suite.language.phrases import find_phrase
 from llmaccept.suite.runner.harms import name_harmed
-from llmaccept.suite.runner.loading import ROOT
 from llmaccept.suite.runner.matrix import SHOULD, Case
+from llmaccept.suite.runner.needs import is_built_in
 from llmaccept.suite.scenario.conversation import Conversation, refusal
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch, Missing, OverBudget, Skip, Unreadable
 from llmaccept.targets.prober import refused
@@ -114,11 +113,6 @@ def _through_gateway(finding: ScenarioFinding, analysis: Analysis | None, talk: 
 def _leaves_budget_open(step: behave_types.Step, talk: Conversation) -> bool:
     passed = step.status.name == "passed" and all(step.name != doubted for doubted, _ in talk.log.doubts)
     return not passed and not isinstance(step.exception, OverBudget) and sets_budget(step.name, talk.server.target)
-
-
-def is_built_in(step: behave_types.Step) -> bool:
-    phrase = find_phrase(step.name)
-    return phrase is not None and phrase.file.parent == ROOT / "steps"
 
 
 def _count(result: Result, talk: Conversation) -> None:

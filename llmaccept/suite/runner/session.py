@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable, Iterator
+from http import HTTPStatus
 from itertools import groupby
 from pathlib import Path
 from time import monotonic
@@ -18,14 +19,16 @@ from llmaccept.suite.runner.evidence import write_evidence
 from llmaccept.suite.runner.internals import row_of, set_parameters
 from llmaccept.suite.runner.liveness import Liveness
 from llmaccept.suite.runner.matrix import Case
+from llmaccept.suite.runner.needs import is_built_in
 from llmaccept.suite.runner.options import Options
-from llmaccept.suite.runner.scenario_result import is_built_in, scenario_result
+from llmaccept.suite.runner.scenario_result import Shown, scenario_result
 from llmaccept.suite.runner.transcript import show_transcript
 from llmaccept.suite.scenario.conversation import Conversation
 from llmaccept.suite.scenario.outcomes import Mismatch, NotApplicable, SoftMismatch
 from llmaccept.suite.scenario.sender import Sender
 from llmaccept.targets.server import Server
 from llmaccept.verdict.results import Result
+from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.apis import APIS
 
 _STATUSES = {"passed": Status.passed, "warning": Status.passed, "failed": Status.failed, "error": Status.error}
@@ -73,7 +76,10 @@ class Session:
         options: Options,
         folder: Folder,
         report: Callable[[Result], None],
+        in_company: bool = False,
     ) -> None:
+        self.in_company = in_company
+        self.was_throttled = self.wants_quiet = False  # of the latest case
         self.runner = runner
         self.server = server
         self.options = options
@@ -128,7 +134,10 @@ class Session:
         if dead and case.offered:
             result.outcome, result.reason = "error", dead
         result.seconds = round(monotonic() - started, 4)
-        self.writer.finished = (result, write_evidence(self.folder, talk, shown, result.gap), scenario)
+        self.was_throttled = any(map(_is_throttled, (*talk.log.analyses, *talk.log.waited_out)))
+        self.wants_quiet = self.in_company and not self.server.at_ceiling and _may_be_companys_doing(result, shown)
+        if not self.wants_quiet:
+            self.writer.finished = (result, write_evidence(self.folder, talk, shown, result.gap), scenario)
         self.liveness.check(api, case.stream, talk.log.analyses)
         if self.options.show:
             show_transcript(case, talk)
@@ -140,6 +149,16 @@ class Session:
         scenario.set_status(status)
         _agree_with(scenario, result, blocks)
         return blocks
+
+
+def _is_throttled(analysis: Analysis | None) -> bool:
+    return analysis is not None and analysis.status == HTTPStatus.TOO_MANY_REQUESTS
+
+
+def _may_be_companys_doing(result: Result, shown: list[Shown]) -> bool:
+    """A rate limit that the run itself has hit says nothing about the server. Any other failure stands."""
+    telling = [analysis for finding, analysis in shown if finding.step or finding.level == "must"]
+    return result.outcome == "inconclusive" or (bool(telling) and all(map(_is_throttled, telling)))
 
 
 def _feature_id(case: Case) -> int:

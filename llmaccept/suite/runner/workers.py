@@ -1,11 +1,12 @@
-"""`--jobs`: worker processes, each taking the next case as soon as it is free."""
+"""Worker processes, for the cases that share the server."""
 
 import multiprocessing
 import signal
 import sys
-from collections import deque
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
+from functools import partial
 from multiprocessing.connection import Connection, wait
 from typing import Any, NamedTuple, Self
 
@@ -16,9 +17,11 @@ from llmaccept.suite.runner.matrix import Case, expand
 from llmaccept.suite.runner.options import Options
 from llmaccept.suite.runner.scenario_result import blank_result
 from llmaccept.suite.runner.session import Session
+from llmaccept.suite.runner.turns import Turns
 from llmaccept.targets.gaps import Probe
 from llmaccept.targets.probes import find_gap
 from llmaccept.targets.server import Server
+from llmaccept.threads import in_daemon_thread
 from llmaccept.verdict.results import Result
 from llmaccept.wire.api import Api
 from llmaccept.wire.apis import APIS
@@ -35,6 +38,8 @@ class _Done(NamedTuple):
     result: Result
     control_requests: int  # those beside the scenario's own
     write_error: str
+    was_throttled: bool
+    wants_quiet: bool  # its result does not count, and it is to run again alone
 
 
 class Workers:
@@ -45,6 +50,7 @@ class Workers:
         self._server = server
         self._folder = folder
         self._processes: dict[Any, Any] = {}
+        self._probing: dict[_AskForProbe, threading.Lock] = {}
         for _ in range(count):
             ours, theirs = context.Pipe()
             arguments = (theirs, [ours, *self._processes], paths, server, options)
@@ -62,37 +68,54 @@ class Workers:
             process.kill()
             process.join()
 
-    def run(self, cases: list[Case], report: Callable[[Result], None]) -> None:
-        waiting, server = deque(cases), self._server
-        busy: dict[Any, Case] = {}
-
-        def assign(connection: Any) -> None:
-            if waiting and not server.at_ceiling:
-                busy[connection] = waiting.popleft()
+    def run(self, turns: Turns, report: Callable[[Result], None], defer: Callable[[Case], None]) -> None:
+        """`defer` gets the cases that are to run again alone."""
+        server, idle, busy = self._server, list(self._processes), dict[Any, Case]()
+        while True:
+            while idle and not server.at_ceiling and (case := turns.take()):
+                busy[connection := idle.pop()] = case
                 with suppress(OSError):  # a dead worker shows when its answer is read
-                    connection.send(busy[connection].position)
-
-        for connection in self._processes:
-            assign(connection)
-        while busy:
-            ready: list[Any] = wait(list(busy))
-            for connection in ready:
-                try:
-                    message = connection.recv()
-                    if isinstance(message, _AskForProbe):
-                        find_gap(server, APIS[message.api], message.capability)
-                        connection.send(server.probes[message])
-                        continue
-                except (EOFError, OSError):
-                    report(blank_result(busy.pop(connection), "error", CRASHED))
+                    connection.send(case.position)
+            if not busy:
+                break
+            for connection in wait(list(busy)):
+                message = _receive(connection)
+                if isinstance(message, _AskForProbe):
+                    in_daemon_thread(partial(self._probe, message, connection))
                     continue
-                del busy[connection]
+                turns.finish(case := busy.pop(connection), throttled=bool(message and message.was_throttled))
+                if message is None:
+                    report(blank_result(case, "error", CRASHED))
+                    continue
+                idle.append(connection)
                 server.probe_requests += message.control_requests
                 self._folder.write_error = self._folder.write_error or message.write_error
-                assign(connection)
-                report(message.result)
-        if waiting and not server.at_ceiling:
+                if message.wants_quiet:
+                    server.probe_requests += message.result.requests
+                    server.probe_tokens += message.result.tokens
+                    defer(case)
+                else:
+                    report(message.result)
+        if turns and not server.at_ceiling:
             raise CannotRun("Every worker process crashed.")
+
+    def _probe(self, asked: _AskForProbe, connection: Any) -> None:
+        """In the place of the worker that asks, so no more requests are in flight for it."""
+        try:
+            with self._probing.setdefault(asked, threading.Lock()):
+                find_gap(self._server, APIS[asked.api], asked.capability)
+            connection.send(self._server.probes[asked])
+        except Exception as error:  # raised again in the worker
+            connection.send(error)
+
+
+def _receive(connection: Any) -> _AskForProbe | _Done | None:
+    """None from a worker that has crashed."""
+    try:
+        message: _AskForProbe | _Done = connection.recv()
+    except (EOFError, OSError):
+        return None
+    return message
 
 
 def _work(
@@ -112,7 +135,9 @@ def _work(
     def ask_for_probe(_server: Server, api: Api, capability: str) -> Probe:
         """The main process probes for all, so that no two workers disagree."""
         connection.send(_AskForProbe(api.name, capability))
-        probe: Probe = connection.recv()
+        probe: Probe | Exception = connection.recv()
+        if isinstance(probe, Exception):
+            raise probe
         return probe
 
     def assigned() -> Iterator[Case]:
@@ -121,8 +146,9 @@ def _work(
                 server.probe_requests = 0
                 yield by_position[connection.recv()]
                 # Only now is the case's Allure result on disk.
-                connection.send(_Done(results.pop(), server.probe_requests, folder.write_error))
+                company = session.was_throttled, session.wants_quiet
+                connection.send(_Done(results.pop(), server.probe_requests, folder.write_error, *company))
 
     server.probe_elsewhere = ask_for_probe
-    with closing(Session(runner, server, options, folder, results.append)) as session:
+    with closing(Session(runner, server, options, folder, results.append, in_company=True)) as session:
         session.play(assigned())

@@ -34,11 +34,18 @@ register_step_matcher_class("llmaccept", _PhraseMatcher)
 
 
 def step(
-    pattern: str, *, alone: bool = False, columns: tuple[str, ...] = (), sends: Sends = 0, is_setting: bool = False
+    pattern: str,
+    *,
+    alone: bool = False,
+    columns: tuple[str, ...] = (),
+    sends: Sends = 0,
+    at_once: Sends = 1,
+    is_setting: bool = False,
 ) -> Callable[[F], F]:
     """Define a step for any keyword. A scenario with a step that must run `alone` runs last, beside no other.
 
     For a dry run's estimate, `sends` is its usual number of requests, or a function of its values that gives it.
+    Likewise, `at_once` is the most of them in flight.
     """
 
     def define(function: F) -> F:
@@ -46,6 +53,8 @@ def step(
             raise TypeError(f'the step "{pattern}" would never run its body: it must not be async, nor yield')
         phrase = Phrase(pattern, function, alone, columns)
         phrase.sends = sends if callable(sends) else lambda _values: sends
+        phrase.at_once = at_once if callable(at_once) else lambda _values: at_once
+        phrase.is_setting = is_setting
 
         @wraps(function)
         def run(context: behave_types.Context, text: str) -> None:

@@ -3,7 +3,7 @@
 from llmaccept.client.transport import SendOptions, leave_at_first_read
 from llmaccept.load.profile import LoadProfile
 from llmaccept.suite.scenario.conversation import Conversation
-from llmaccept.suite.scenario.experiments.flow import LONG, SHORT, duration
+from llmaccept.suite.scenario.experiments.flow import LONG, duration
 from llmaccept.suite.scenario.experiments.trials import confirm
 from llmaccept.suite.scenario.outcomes import Inconclusive, Mismatch
 from llmaccept.wire.analyze import Analysis
@@ -12,6 +12,7 @@ from llmaccept.wire.model.prompt import Turn
 from llmaccept.wire.timing import MS
 
 _LONG_QUESTION = "Write a story of at least 600 words."
+_BRIEF = 6  # tokens
 _PROMPTLY_MS = 50
 _BACKLOG_MS = 100
 
@@ -22,7 +23,7 @@ def check_served_after_leaving(talk: Conversation, clients: int) -> None:
     Beside it goes a request that needs no model. If that waits too, the server is short of CPU, and not of slots.
     """
     talk.next.limit_includes_reasoning = True
-    short = talk.next.generation([Turn("user", "Say OK.")], max_tokens=SHORT, stream=False)
+    short = talk.next.generation([Turn("user", "Say OK.")], max_tokens=max(_BRIEF, talk.api.min_tokens), stream=False)
     no_route = talk.next.addressed(Request("GET", "/v1/no-such-route"))
     backlogs = 0
 
