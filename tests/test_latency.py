@@ -108,14 +108,20 @@ def test_a_close_that_was_noticed_late_is_no_lingering():
     assert not analyze(timed(sample(), **stalled, ended_by_close=True)).breaks(rules.STREAM_LINGERS)
 
 
+def test_a_summary_of_reasoning_is_no_part_of_the_time_per_token():
+    assert (
+        analyze(timed(sample(says={"thoughts": [THOUGHT]}, usage=Usage(9, 1006, reasoning=1000)))).timing.tpot_ms == 10
+    )
+    uncounted = sample("messages", says={"thoughts": [THOUGHT]}, usage=Usage(9, 1006))
+    assert analyze(timed(uncounted)).timing.tokens_per_second is None
+
+
 def test_percentiles_and_their_bounds():
     values = Distribution()
     for value in range(1, 101):
-        values.add(value)
-    assert [values.percentile(p) for p in (50, 95, 99, 100)] == [50, 95, 99, 100]
-    for value in (99, 100):
-        values.add_uncertainty(value, (10, 130))
-    assert [values.bounds(p) for p in (50, 99)] == [(48, 50), (97, 130)]
+        values.add(value, (10, 130) if value >= 99 else None)
+    assert [values.percentile(p) for p in (1, 50, 95, 99, 100)] == pytest.approx([1, 50, 95, 99, 100], rel=0.0006)
+    assert [*values.bounds(50), *values.bounds(99)] == pytest.approx([48, 50, 97, 130], rel=0.0006)
     assert (values.uncertain(95), values.uncertain(99)) == (False, True)
 
 

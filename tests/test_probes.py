@@ -90,7 +90,7 @@ def test_a_server_that_takes_tools_only_in_a_stream_does_not_lack_them(tmp_path,
     assert done.outcomes == {("Mine", "chat", False): "failed", ("Mine", "chat", True): "passed"}
 
 
-def test_a_probe_that_times_out_runs_once_for_all_workers_and_proves_nothing(tmp_path, open_mock):
+def test_a_probe_that_times_out_runs_once_for_all_workers_and_once_alone_and_proves_nothing(tmp_path, open_mock):
     probes = Counter()
 
     def hang(head, body):
@@ -104,7 +104,7 @@ def test_a_probe_that_times_out_runs_once_for_all_workers_and_proves_nothing(tmp
         assert (first.returncode, first.summary["counts"], probes) == (
             0,
             {"passed": 2, "inconclusive": 2},
-            {"reasoning": 1},
+            {"reasoning": 2},
         )
         assert "Accepted, without reasoning (no answer)" in first.stdout
         run(tmp_path, *own, "--url", open_mock, *settings)

@@ -1,11 +1,11 @@
 """Both transports keep one contract."""
 
-import asyncio
 import threading
 
 import msgspec
 import pytest
 
+from llmaccept.client import loop
 from llmaccept.client.endpoint import Endpoint
 from llmaccept.client.limits import Limits
 from llmaccept.client.plain import PlainTransport
@@ -31,7 +31,7 @@ def using(request):
 
     def run(answer, work, **limits):
         with raw_server(answer) as url:
-            return asyncio.run(with_transport(Endpoint(url, limits=Limits(**limits)), work))
+            return loop.run(with_transport(Endpoint(url, limits=Limits(**limits)), work))
 
     return run
 

@@ -92,8 +92,8 @@ def _probe_setting(prober: Prober, how: SettingProbe) -> None:
     asking = replace(plain, **how.settings)
     if asking.reasoning:
         plain.max_tokens = asking.max_tokens = 16 + server.allowance_for(asking)
-    if capability == "reasoning" and _reasons_at_a_glance(prober, asking):
-        return
+    if capability == "reasoning" and all(_answers_at_once(prober, asking, stream) for stream in (False, True)):
+        raise Lacking("none shown", "its replies show none")
     control, request = server.generation(api, plain), server.generation(api, asking)
     try:
         analysis = prober.twice_if_refused(request, control)
@@ -114,19 +114,11 @@ def _probe_setting(prober: Prober, how: SettingProbe) -> None:
             raise Lacking("none shown", "its replies show none")
 
 
-def _reasons_at_a_glance(prober: Prober, asking: Prompt) -> bool:
-    """Reasoning comes first, so a few tokens tell, and a model that does not reason might fill any allowance.
-
-    False if the server refuses so small a limit, or says nothing within it.
-    """
-    for stream in (False, True):
-        whole = prober.server.generation(prober.api, replace(asking, stream=stream))
-        analysis = prober.answer(with_settings(prober.api, whole, max_tokens=_GLANCE_TOKENS))
-        if worked(analysis) and analysis.reply.first.reasoning:
-            return True
-        if not (worked(analysis) and analysis.reply.text.strip()) or analysis.reply.reasoned:
-            return False
-    raise Lacking("none shown", "its replies show none")
+def _answers_at_once(prober: Prober, asking: Prompt, stream: bool) -> bool:
+    """Reasoning comes first, so a few tokens tell. A model that does not reason might fill any allowance."""
+    whole = prober.server.generation(prober.api, replace(asking, stream=stream))
+    analysis = prober.answer(with_settings(prober.api, whole, max_tokens=_GLANCE_TOKENS))
+    return worked(analysis) and bool(analysis.reply.text.strip()) and not analysis.reply.reasoned
 
 
 def _shows(capability: str, analysis: Analysis) -> bool:
