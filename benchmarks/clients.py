@@ -118,10 +118,11 @@ def compare(streams: int) -> None:
             runs = [measured(sys.executable, __file__, name, url, streams, tokens).output for tokens in (SHORT, LONG)]
             (short_cpu, _error), (long_cpu, error) = (map(float, output.split()) for output in runs)
             rounds[name].append(((long_cpu - short_cpu) * 1e6 / streams / (LONG - SHORT), error))
-    print(f"{streams} streams, medians of {ROUNDS}\n{'client':12}{'µs an event':>12}{'p99 error, ms':>16}")
+    print(f"{streams} streams, medians of {ROUNDS}\n{'client':12}{'µs an event':>12}{'p99 error, ms':>16}  as ratios")
+    own_cpu, own_error = map(statistics.median, zip(*rounds["llmaccept"], strict=True))
     for name, figures in rounds.items():
         cpu, error = map(statistics.median, zip(*figures, strict=True))
-        print(f"{name:12}{cpu:12.1f}{error:16.3f}")
+        print(f"{name:12}{cpu:12.1f}{error:16.3f}{cpu / own_cpu:6.1f}{error / own_error:8,.0f}")
 
 
 if __name__ == "__main__":

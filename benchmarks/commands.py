@@ -1,12 +1,14 @@
 """Every command, on small inputs and on large ones.
 
-python benchmarks/commands.py [check] [run] [others] [jobs]
+python benchmarks/commands.py [check] [run] [others] [verdict] [one_slot]
 """
 
 import json
+import os
 import shutil
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from harness import LLMACCEPT, Cost, measured, mock
@@ -19,6 +21,7 @@ from llmaccept.wire.model.prompt import Prompt, Turn
 from llmaccept.wire.model.reply import Choice, Reply, Usage
 
 ROOT = Path(__file__).parents[1]
+KEY = "sk-bench-5c1e7a93d2"
 
 
 def timed(title: str, folder: Path, *arguments: object, program: tuple[str, ...] = LLMACCEPT) -> Cost:
@@ -97,16 +100,32 @@ def others(folder: Path) -> None:
         timed("run, a 1 MB prompt on 10 APIs and modes", folder, "run", "big.feature", "--url", url, "--no-allure")
 
 
-def jobs(folder: Path) -> None:
-    (folder / "script.yaml").write_text("first_token: 200 ms")
+def verdict(folder: Path) -> None:
+    """At a GPU's pace. With one at a time, a run takes the sum of its scenarios' times."""
+    (folder / "script.yaml").write_text("first_token: 200 ms\nrate: 50")
+    os.environ["LLMACCEPT_API_KEY"] = KEY
+    with mock("--script", folder / "script.yaml", "--api-key", KEY) as (url, _):
+        for tags in ("@smoke", "not @latency", "@latency"):
+            timed(f"run at a GPU's pace, {tags}", folder, "run", "--url", url, "--no-allure", "--tags", tags)
+            results = json.loads((folder / "reports/results.json").read_text())["results"]
+            counts = dict(Counter(each["outcome"] for each in results))
+            print(f"  {counts}, which took {sum(each.get('seconds', 0) for each in results):.0f} s in all")
+
+
+def one_slot(folder: Path) -> None:
+    (folder / "script.yaml").write_text("slots: 1\nfirst_token: 30 ms\nrate: 0")
+    outcomes = []
     with mock("--script", folder / "script.yaml") as (url, _):
-        part = ("run", "features/replies.feature", "features/limits.feature", "--url", url, "--no-allure")
-        one, four = (timed(f"run --jobs {n}, 200 ms a reply", folder, *part, "--jobs", n).seconds for n in (1, 4))
-    print(f"  which is {one / four:.1f} times faster")
+        for jobs in ((), ("--jobs", 1)):
+            part = ("run", "--url", url, "--no-allure", "--api", "chat", "--tags", "not @latency", *jobs)
+            timed(f"run on one slot, {'--jobs 1' if jobs else 'by default'}", folder, *part)
+            results = json.loads((folder / "reports/results.json").read_text())["results"]
+            outcomes.append({each["position"]: each["outcome"] for each in results})
+    print(f"  {len(outcomes[0])} outcomes, which {'are the same' if outcomes[0] == outcomes[1] else 'DIFFER'}")
 
 
 if __name__ == "__main__":
-    for part in (check, run, others, jobs):
+    for part in (check, run, others, verdict, one_slot):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             with tempfile.TemporaryDirectory() as scratch:
                 part(Path(scratch))

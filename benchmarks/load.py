@@ -1,6 +1,6 @@
-"""`llmaccept load`: its cost on each API and over TLS, how true its medians are, and its memory.
+"""`llmaccept load`: its cost on each API and over TLS, how true its medians and capacities are, and its memory.
 
-python benchmarks/load.py [cost] [truth] [memory]
+python benchmarks/load.py [cost] [truth] [capacity] [memory]
 """
 
 import json
@@ -56,6 +56,20 @@ def truth(folder: Path) -> None:
         )
 
 
+def capacity(folder: Path) -> None:
+    """A reply takes a second, so as many requests a second as there are slots is the most that can be served."""
+    for slots in (12, 200):
+        (folder / "script.yaml").write_text(f"slots: {slots}\nfirst_token: 50 ms\nrate: 20")
+        with mock("--script", folder / "script.yaml") as (url, _):
+            for way in ((), ("--rate", slots // 3)):
+                spent = load(folder, url, "--find-capacity", "--budget", "ttft=500ms", "--max-tokens", 20, *way)
+                report = json.loads(spent.output)
+                found = f"{report['capacity']:g} {report['capacity_unit']}"
+                print(
+                    f"{slots} slots: {found}, in {len(report['trials'])} trials and {spent.seconds:.0f} s", flush=True
+                )
+
+
 def memory(folder: Path) -> None:
     """On Responses, which the mock stores."""
     (folder / "script.yaml").write_text("rate: 0")
@@ -70,6 +84,6 @@ def memory(folder: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for part in (cost, truth, memory):
+        for part in (cost, truth, capacity, memory):
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part(Path(scratch))

@@ -17,6 +17,7 @@ from pathlib import Path
 import requests
 from harness import LLMACCEPT, measured, mock
 
+from llmaccept.client import loop
 from llmaccept.client.endpoint import Endpoint
 from llmaccept.client.timed import TimedTransport
 from llmaccept.wire.analyze import analyze
@@ -59,7 +60,7 @@ async def streams(url: str) -> dict[str, Exchange]:
 def delays_ms(url: str, mock_url: str) -> list[float]:
     """From the mock's write to the kernel's stamp at the client."""
     delays = []
-    for id, exchange in asyncio.run(streams(url)).items():
+    for id, exchange in loop.run(streams(url)).items():
         sent, started = requests.get(f"{mock_url}/timings/{id}").json(), exchange.timing.started_unix_ns
         came = analyze(exchange).timing.token_times_ns
         delays += [(started + time - left) / 1e6 for time, left in zip(came, sent, strict=True)]

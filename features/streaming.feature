@@ -50,21 +50,21 @@ Feature: Streaming
 
   Scenario: Tokens arrive as they are generated
     If a server or a proxy holds them back, users stare at an empty screen until the whole answer is done.
-    Given the token limit is 40
+    Given the token limit is 64
     When I ask "Write a story of at least 600 words."
     Then the tokens arrive as they are generated
 
   Scenario: Tokens arrive as they are generated when tools are offered
     Some servers hold all text back in case it turns out to be a call, so agents show nothing until the end.
     Given the model may call the tool "get_time"
-    And the token limit is 40
+    And the token limit is 64
     When I ask "Use no tool. Write a story of at least 600 words."
     Then the tokens arrive as they are generated
 
   Scenario: Tokens arrive as they are generated when gzip is accepted
     Every SDK accepts it, and a proxy that compresses may wait for a full block.
     Given my requests have "gzip accepted"
-    And the token limit is 40
+    And the token limit is 64
     When I ask "Write a story of at least 600 words."
     Then the tokens arrive as they are generated
 
@@ -74,6 +74,6 @@ Feature: Streaming
     Given the answer must be JSON with:
       | field | type   |
       | story | string |
-    And the token limit is 40
+    And the token limit is 64
     When I ask "Write a story of at least 600 words."
     Then the tokens arrive as they are generated

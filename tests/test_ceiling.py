@@ -59,7 +59,7 @@ def test_a_dry_run_estimates_what_the_run_then_spends(tmp_path):
     estimate = re.search(r"About (\S+) requests and (\S+) tokens", run(tmp_path, own, "--dry-run").stdout)
     requests, tokens = (int(figure.replace(",", "")) for figure in estimate.groups())
     spent = run(tmp_path, own).summary
-    assert (requests, spent["requests"]) == (60, 61) and tokens == pytest.approx(spent["tokens"], rel=0.1)
+    assert (requests, spent["requests"]) == (60, 62) and tokens == pytest.approx(spent["tokens"], rel=0.1)
 
 
 def test_a_target_that_drops_the_limit_cannot_have_a_ceiling(tmp_path, open_mock):

@@ -32,10 +32,10 @@ class Trial:
         """None if the budgets were kept. A server that misses them under less load would miss them under all of it."""
         result = self.result
         verdicts = [result.within(budget) for budget in result.budgets]
+        if result.at_rate and result.delivery.waited and not result.errors_beyond_budget:
+            return "bound"  # the wait for a place counts in the times, and is not the server's doing
         if result.errors_beyond_budget or False in verdicts:
             return "server"
-        if result.delivery.is_capped:
-            return "bound"
         return "client" if result.delivery.shortfall or None in verdicts else None
 
 
@@ -117,6 +117,8 @@ def load_in_words(load: float, users: bool) -> str:
 
 def why_too_high(trial: Trial) -> str:
     result, tally = trial.result, trial.result.tally
+    if trial.limit == "bound":
+        return f"more than {result.delivery.cap:,} requests would have been in flight"
     if result.errors_beyond_budget:
         example = tally.examples[tally.causes.most_common(1)[0][0]]
         return f"{tally.errors:,} of {counted(tally.requests, 'request')} failed, such as with {example}"

@@ -22,6 +22,7 @@ class Delivery:
     peak: int = 0  # in flight: written, and not yet answered to the end
     late: int = 0  # through the client's own delay
     held: int = 0  # late, or never sent, for the cap on requests in flight
+    waited: bool = False  # whether any had to wait for that at all
     cap: int = 0
     users: int = 0  # whose first requests were to go at once
     answered: int = 0
@@ -55,15 +56,11 @@ class Delivery:
         return 1e9 * (self.answered - 1) / span if span > 0 else 0.0
 
     @property
-    def is_capped(self) -> bool:
-        return self.held > _MOST_LATE * self.due or (self.held > 0 and self.sent < self.due)
-
-    @property
     def shortfall(self) -> str:
         """Empty if the load was delivered."""
         spread = self._opening[1] - self._opening[0]
         of_all = f"of {counted(self.due, 'request')}"
-        if self.is_capped:
+        if self.held > _MOST_LATE * self.due or (self.held and self.sent < self.due):
             return f"the cap of {self.cap:,} in flight held back {self.held:,} {of_all}, and {self.sent:,} were sent"
         if self.sent < self.due:
             return f"only {self.sent:,} {of_all} were sent"

@@ -18,9 +18,9 @@ class Distribution:
 
     def __init__(self) -> None:
         self.size = 0
-        self._histograms = [DDSketch(_ACCURACY) for _ in range(3)]  # as measured, at the least, and at the most
-        self._extremes = [(math.inf, -math.inf)] * 3  # which stay exact
-        self._pending: Counter[float] = Counter()  # counting equal values first is much faster
+        self.histograms = [DDSketch(_ACCURACY) for _ in range(3)]  # as measured, at the least, and at the most
+        self.extremes = [(math.inf, -math.inf)] * 3  # which stay exact
+        self.pending: Counter[float] = Counter()  # counting equal values first is much faster
 
     def add(self, value: float, interval: Interval | None = None) -> None:
         if interval is None or interval[0] == interval[1]:
@@ -32,25 +32,25 @@ class Distribution:
 
     def add_all(self, values: list[float]) -> None:
         self.size += len(values)
-        self._pending.update(values)
-        if len(self._pending) > _MOST_PENDING:
+        self.pending.update(values)
+        if len(self.pending) > _MOST_PENDING:
             self._flush()
 
     def merge(self, other: "Distribution") -> None:
         self.size += other.size
-        self._pending.update(other._pending)
-        for which, histogram in enumerate(other._histograms):
-            self._histograms[which].merge(histogram)
-            self._widen(which, *other._extremes[which])
+        self.pending.update(other.pending)
+        for which, histogram in enumerate(other.histograms):
+            self.histograms[which].merge(histogram)
+            self._widen(which, *other.extremes[which])
 
     def at_ranks(self, ranks: Iterable[int], which: int = _MEASURED) -> list[float]:
         """Counted from 1."""
         self._flush()
-        (least, most), values = self._extremes[which], []
+        (least, most), values = self.extremes[which], []
         for rank in ranks:
             value = least if rank <= 1 else most
             if 1 < rank < self.size:
-                value = self._histograms[which].get_quantile_value((rank - 0.5) / (self.size - 1)) or 0.0
+                value = self.histograms[which].get_quantile_value((rank - 0.5) / (self.size - 1)) or 0.0
             values.append(round(min(max(value, least), most), 3))
         return values
 
@@ -72,15 +72,15 @@ class Distribution:
         return math.ceil(round(self.size * percent / 100, 9))
 
     def _flush(self) -> None:
-        for which in range(3) if self._pending else ():
-            self._record(which, self._pending)
-        self._pending.clear()
+        for which in range(3) if self.pending else ():
+            self._record(which, self.pending)
+        self.pending.clear()
 
     def _record(self, which: int, counts: dict[float, int]) -> None:
         for value, count in counts.items():
-            self._histograms[which].add(round(value, 3), count)
+            self.histograms[which].add(round(value, 3), count)
         self._widen(which, min(counts), max(counts))
 
     def _widen(self, which: int, low: float, high: float) -> None:
-        least, most = self._extremes[which]
-        self._extremes[which] = min(least, low), max(most, high)
+        least, most = self.extremes[which]
+        self.extremes[which] = min(least, low), max(most, high)

@@ -62,6 +62,7 @@ class Schedule:
         finally:
             self.delivery.sent += len(self._open)
             self.delivery.settle()
+            self.delivery.peak = max(self.delivery.peak, len(self._open))
 
     async def _as_users(self, requests: Iterator[Request]) -> None:
         users = int(min(self._profile.concurrency, self._left))
@@ -93,6 +94,7 @@ class Schedule:
                 return
             queued = max(0, free_since - int(due))
             self.delivery.held += queued > LATE_NS
+            self.delivery.waited |= queued > 0
             await self._start(request, int(due) + queued, queued)
             due += 1e9 * (chance.expovariate(rate) if self._profile.poisson else 1 / rate)
 

@@ -29,6 +29,7 @@ from llmaccept.wire.model.prompt import Prompt, Turn
 from llmaccept.wire.model.reply import Choice, Reply
 
 MAX_REQUESTS_A_STEP = 10_000
+_FEW_USERS = 16
 _LEFT_EMPTY = "the token limit left the answer empty"
 
 
@@ -104,7 +105,9 @@ class Conversation:
         """Their analyses become the latest."""
         self.history.add(Batch(self.send_aside(requests, profile, self.next.options), profile or LoadProfile()))
         self.focus = self.latest[0]
-        if shortfall := self.delivery.shortfall:
+        # A few users who are paused go on together, so the server has the same load, only later.
+        is_few = 0 < self.delivery.users <= _FEW_USERS and self.delivery.sent == self.delivery.due
+        if not is_few and (shortfall := self.delivery.shortfall):
             self.doubt(f"the load was not delivered: {shortfall}")
             self.history.latest.delivered = False
         return self.latest
