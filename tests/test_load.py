@@ -244,13 +244,15 @@ def search_on(outcome, *bounds, **settings):
 @pytest.mark.parametrize("slots", [0, 1, 2, 12, 200, 511])
 def test_the_search_finds_and_confirms_the_capacity(slots):
     search = search_on(lambda load, _: load > slots and "slow", 1, 512)
-    assert 0.96 * slots <= search.capacity <= slots and search.limit == "server" and len(search.trials) < 18
+    assert 0.96 * slots <= search.capacity <= slots and search.limit == "server" and len(search.trials) < 19
     assert not slots or (search.trials[-1].confirming and search.trials[-1].load == search.capacity)
 
 
 def test_the_search_says_what_limited_it():
     lucky = search_on(lambda load, confirming: load > (30 if confirming else 40) and "slow", 1, 512)
     assert 27 <= lucky.capacity <= 30 and lucky.best.confirming
+    unlucky = search_on(lambda load, confirming: (load > 40 or (load == 4 and not confirming)) and "slow", 1, 512)
+    assert 39 <= unlucky.capacity <= 40
     assert search_on(lambda load, _: load > 100 and "unsent", 1, 512).limit == "client"
     unbounded = search_on(lambda *_: None, 1, 300)
     assert (unbounded.capacity, unbounded.limit) == (300, "bound")
@@ -282,3 +284,23 @@ def test_a_step_keeps_the_capacity_as_a_nightly_figure(tmp_path):
     assert nights[0].returncode == 0 and nights[0].scenarios[0]["latency"]["capacity"]["p50"] == 12
     assert nights[1].returncode == 1 and "a capacity of 8: at 9 users, the p95 time to first token" in nights[1].output
     assert "The capacity is 8 users, against the usual 12" in nights[1].output
+
+
+def test_a_client_that_falls_behind_a_rate_blames_neither_the_cap_nor_the_server(open_mock):
+    async def send():
+        async with TimedTransport(Endpoint(open_mock)) as client:
+
+            async def sluggishly(request, options):
+                await asyncio.sleep(0.5)
+                return await client.send(request, options)
+
+            return await drive(sluggishly, [Request("GET", "/health")] * 12, LoadProfile(4, rate=10), seen.append)
+
+    seen = []
+    delivery = loop.run(send())
+    assert "could not keep up" in delivery.shortfall and not delivery.held
+
+
+def test_answers_too_short_for_a_figure_are_not_blamed_on_the_client(tmp_path, open_mock):
+    done = load(tmp_path, open_mock, "--find-capacity", "--budget", "tpot=1s", "--max-tokens", 1)
+    assert (done.returncode, done.report["limited_by"]) == (1, "answers")

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 
 import pytest
 from aiohttp import web
@@ -100,3 +101,18 @@ def test_a_model_that_does_not_reason_is_probed_with_few_tokens(tmp_path):
         done = run(tmp_path, "features/reasoning.feature", "--url", url, "--api", "chat")
     assert "reasoning (none shown)" in done.output
     assert json.loads((tmp_path / "reports/results.json").read_text())["probe_tokens"] < 1000
+
+
+def test_a_quota_that_the_run_has_used_up_is_waited_for(tmp_path, open_mock):
+    class Rationed(Counting):
+        """Twenty requests in each span of five seconds."""
+
+        async def handle(self, incoming):
+            span = time.monotonic() // 5
+            self.company[span] = self.company.get(span, 0) + 1
+            if self.company[span] > 20:
+                return web.json_response({"error": {"message": "Quota.", "type": "busy"}}, status=429)
+            return await super().handle(incoming)
+
+    done, _ = through(Rationed, tmp_path, open_mock, outline())
+    assert done.returncode == 0 and list(done.outcomes.values()) == ["passed"] * 24, done.output

@@ -154,7 +154,8 @@ def _measure(options: _Options, folder: Folder) -> int:
         spec, name = options.spec(server, Workload(server, apis, texts, *shape)), target.name or MOCK_NAME
         report: LoadReport | CapacityReport
         if options.find_capacity:
-            report = CapacityReport(name, apis, server.mask, _find_capacity(spec, server, options.concurrency))
+            search = _find_capacity(spec, server, options.concurrency)
+            report = CapacityReport(name, apis, server.mask, search, spec.brief.budgets)
         else:
             report = LoadReport(name, apis, server.mask, _run(spec, server, "requests"))
     facts = msgspec.json.encode(report.as_json())

@@ -12,11 +12,12 @@ from llmaccept.quantities import counted
 
 DEFAULT_BOUND = 512  # users, or requests in flight
 _RESOLUTION = 0.04
-_LEAST_REQUESTS, _ROUNDS = 20, 2  # of a trial; and of each user in it
+_LEAST_REQUESTS = 20  # for a p95
+_ROUNDS, _MOST_ROUNDS = 2, 5  # of each user, in a trial that only leads the way
 _LEAST_SECONDS, _WAITS_A_TRIAL, _LEAST_AT_RATE = 5.0, 10, 5
 _LEAST_RATE = 1 / 16  # of the first
-# Why a load is too high. The last two say nothing against the server.
-Limit = Literal["server", "client", "bound"]
+# Why a load is too high. Only the first says anything against the server. "answers" are too short for a figure.
+Limit = Literal["server", "client", "bound", "answers"]
 
 
 @dataclass
@@ -36,17 +37,20 @@ class Trial:
             return "bound"  # the wait for a place counts in the times, and is not the server's doing
         if result.errors_beyond_budget or False in verdicts:
             return "server"
+        if not result.delivery.shortfall and not all(result.tally.figures[each.figure].size for each in result.budgets):
+            return "answers"
         return "client" if result.delivery.shortfall or None in verdicts else None
 
 
 def requests_for(users: float, confirming: bool) -> int:
     """Each user asks again, since the first requests meet an empty server."""
-    return max(_LEAST_REQUESTS, _ROUNDS * int(users)) * (2 if confirming else 1)
+    rounds = max(_ROUNDS, min(_MOST_ROUNDS, math.ceil(_LEAST_REQUESTS / users)))
+    return int(users) * max(rounds * 2, math.ceil(_LEAST_REQUESTS / users)) if confirming else int(users) * rounds
 
 
 @dataclass
 class CapacitySearch:
-    """It doubles the load until that is too high, halves the interval, and confirms its answer in a longer trial."""
+    """It doubles the load until that is too high, halves the interval, and confirms both its ends in longer trials."""
 
     first: float
     bound: float
@@ -63,13 +67,12 @@ class CapacitySearch:
 
     @property
     def too_high(self) -> Trial | None:
-        return min((trial for trial in self.trials if trial.limit), key=lambda trial: trial.load, default=None)
+        return min((trial for trial in self._latest if trial.limit), key=lambda trial: trial.load, default=None)
 
     @property
     def best(self) -> Trial | None:
         ceiling = self.too_high.load if self.too_high else math.inf
-        kept = [trial for trial in self.trials if trial.load < ceiling]
-        return max(kept, key=lambda trial: (trial.load, trial.confirming), default=None)
+        return max((each for each in self._latest if each.load < ceiling), key=lambda trial: trial.load, default=None)
 
     @property
     def capacity(self) -> float:
@@ -80,8 +83,17 @@ class CapacitySearch:
         return (self.too_high and self.too_high.limit) or "bound"
 
     @property
+    def is_unknown(self) -> bool:
+        return self.limit in ("client", "answers")
+
+    @property
     def is_over(self) -> bool:
         return self._next() is None
+
+    @property
+    def _latest(self) -> list[Trial]:
+        """Of each load."""
+        return list({trial.load: trial for trial in self.trials}.values())
 
     def _next(self) -> tuple[float, bool] | None:
         low, high = self.capacity, self.too_high
@@ -95,7 +107,7 @@ class CapacitySearch:
             is_close = high.load - low <= _RESOLUTION * high.load
             if low < middle and not is_close and (self.whole or middle >= _LEAST_RATE * self.first):
                 return middle, False
-        return (low, True) if self.best and not self.best.confirming else None
+        return next(((each.load, True) for each in (high, self.best) if each and not each.confirming), None)
 
 
 def trial_spec(spec: LoadSpec, load: float, confirming: bool, bound: int) -> LoadSpec:

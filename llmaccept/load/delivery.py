@@ -20,7 +20,8 @@ class Delivery:
     due: int = 0
     sent: int = 0
     peak: int = 0  # in flight: written, and not yet answered to the end
-    late: int = 0  # through the client's own delay
+    exhausted: int = 0  # not sent, for lack of descriptors or ports
+    late: int = 0  # or never sent, through the client's own delay
     held: int = 0  # late, or never sent, for the cap on requests in flight
     waited: bool = False  # whether any had to wait for that at all
     cap: int = 0
@@ -60,15 +61,18 @@ class Delivery:
         """Empty if the load was delivered."""
         spread = self._opening[1] - self._opening[0]
         of_all = f"of {counted(self.due, 'request')}"
+        if self.late > _MOST_LATE * self.due or (self.late and not self.held and self.sent + self.exhausted < self.due):
+            return (
+                f"the client could not keep up: {self.late:,} {of_all} were unsent, or over {LATE_NS / 1e6:g} ms late"
+            )
         if self.held > _MOST_LATE * self.due or (self.held and self.sent < self.due):
             return f"the cap of {self.cap:,} in flight held back {self.held:,} {of_all}, and {self.sent:,} were sent"
         if self.sent < self.due:
-            return f"only {self.sent:,} {of_all} were sent"
+            why = "the client ran out of file descriptors or ports" if self.exhausted else "it stopped early"
+            return f"only {self.sent:,} {of_all} were sent, since {why}"
         if self.peak < _LEAST_TOGETHER * self.users and spread > _AT_ONCE_NS:
             return (
                 f"at most {self.peak:,} of {self.users:,} users were in flight at once, since their first requests took"
                 f" {spread / 1e6:,.0f} ms to leave"
             )
-        if self.late > _MOST_LATE * self.due:
-            return f"the client could not keep up, and sent {self.late:,} {of_all} over {LATE_NS / 1e6:g} ms late"
         return ""

@@ -1,6 +1,7 @@
 """One load test, from its specification to its result."""
 
 import asyncio
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import islice, takewhile
@@ -38,13 +39,15 @@ class _Watched(Pool):
     def __init__(self, own: Worker, brief: Brief, workload: Workload, advance: Callable[[Sent], None]) -> None:
         super().__init__(own, brief)
         self.result = own.result
-        self.started = self.ended = self._last_answer = monotonic()
+        self.started = math.inf  # without the time in which users wait for each other to connect
+        self.ended = self._last_answer = monotonic()
         self._unanswered = 0
         self._workload = workload
         self._advance = advance
 
     async def send(self, request: Request, queued: int, gated: bool) -> Sent:
         sent = await super().send(request, queued, gated)
+        self.started = min(self.started, sent.flight.began / 1e9 if sent.flight.written else math.inf)
         self.ended = max(self.ended, sent.flight.ended / 1e9)
         if sent.ending == "complete":
             self._last_answer, self._unanswered = self.ended, 0
@@ -54,10 +57,6 @@ class _Watched(Pool):
         self._workload.note(request, sent.answer)
         self._advance(sent)
         return sent
-
-    async def release(self) -> None:
-        self.started = monotonic()
-        await super().release()
 
 
 async def measure(
@@ -75,7 +74,6 @@ async def measure(
             openings = list(islice(workload.openings(), spec.warm_up))
             await drive(transport.send, openings, LoadProfile(profile.concurrency), lambda _: None)
             await pool.prepare_for(0 if profile.rate else min(profile.concurrency, spec.count or profile.concurrency))
-            pool.started = monotonic()
             async with own.judging():
                 await schedule.run(takewhile(lambda _: not result.gave_up, workload))
         except asyncio.CancelledError:

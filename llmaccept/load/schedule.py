@@ -73,7 +73,10 @@ class Schedule:
             await self._dispatcher.connected()
             await self._dispatcher.release()
         end = monotonic_ns() + 1e9 * (self._profile.duration or math.inf)
-        while self._left and (due := await self._place(end)) and (following := next(requests, None)):
+        while self._left:
+            due = await self._place()
+            if monotonic_ns() >= end or not (following := next(requests, None)):
+                break
             await self._start(following, due)
         if self._left < math.inf and not self._profile.duration:
             self.delivery.due += int(self._left)
@@ -85,12 +88,12 @@ class Schedule:
         while self._left and due < end - 1000:
             if (wait := (due - monotonic_ns()) / 1e9 - 0.001) > 0:  # timers fire up to a millisecond late
                 await asyncio.sleep(wait)
-            was_full = not self._places or self._places[0] > due
-            free_since = await self._place(end + LATE_NS)
-            if not free_since or not (request := next(requests, None)):
+            free_since = await self._place()
+            if (is_over := monotonic_ns() >= end + LATE_NS) or not (request := next(requests, None)):
                 unsent = math.ceil(min(self._left, (end - 1000 - due) * rate / 1e9))
                 self.delivery.due += unsent
-                self.delivery.held += unsent if was_full else 0
+                self.delivery.held += unsent * (is_over and free_since > due)
+                self.delivery.late += unsent * (is_over and free_since <= due)
                 return
             queued = max(0, free_since - int(due))
             self.delivery.held += queued > LATE_NS
@@ -98,12 +101,12 @@ class Schedule:
             await self._start(request, int(due) + queued, queued)
             due += 1e9 * (chance.expovariate(rate) if self._profile.poisson else 1 / rate)
 
-    async def _place(self, end: float) -> int:
-        """Waits for a place in flight, and gives when it became free, or 0 if that is after the end."""
+    async def _place(self) -> int:
+        """Waits for a place in flight, and gives when it became free."""
         while not self._places:
             self._freed.clear()
             await self._freed.wait()
-        return self._places.popleft() if monotonic_ns() < end else 0
+        return self._places.popleft()
 
     async def _start(self, request: Request, due: int, queued: int = 0, gated: bool = False) -> None:
         self._left -= 1
@@ -116,9 +119,12 @@ class Schedule:
     async def _send(self, key: object, request: Request, due: int, queued: int, gated: bool) -> None:
         sent, delivery = await self._dispatcher.send(request, queued, gated), self.delivery
         del self._open[key]
+        own_delay = max(0, sent.flight.began - due) if due and sent.flight.written else 0
+        delivery.exhausted += sent.ending == "exhausted"
         delivery.sent += sent.ending != "exhausted"
-        delivery.late += bool(due and sent.flight.written) and sent.flight.began - due > LATE_NS
+        delivery.late += own_delay > LATE_NS
         delivery.add(sent.flight, sent.answered, opening=gated)
         delivery.settle(next(iter(self._open.values()), monotonic_ns()))
-        self._places.append(sent.flight.ended or monotonic_ns())
+        # At a rate, a wait for a place counts as the server's, so it must leave out what this client has added.
+        self._places.append((sent.flight.ended or monotonic_ns()) - own_delay * bool(self._profile.rate))
         self._freed.set()

@@ -3,14 +3,20 @@
 from dataclasses import dataclass
 from typing import Any
 
+from llmaccept.load.budget import Budget
 from llmaccept.load.capacity import CapacitySearch, Trial, load_in_words, why_too_high
-from llmaccept.load.figures import FIGURES
 from llmaccept.quantities import rounded
 from llmaccept.report import plots
 from llmaccept.report.load import TEXT_COLUMNS, LoadReport, shown
 from llmaccept.targets.mask import Mask
 
-_OUTCOMES = {None: "kept", "server": "missed", "client": "the client gave out", "bound": "held back by the bound"}
+_OUTCOMES = {
+    None: "kept",
+    "server": "missed",
+    "client": "the client gave out",
+    "bound": "held back by the bound",
+    "answers": "no figure",
+}
 
 
 def trial_in_words(trial: Trial, users: bool) -> str:
@@ -18,7 +24,7 @@ def trial_in_words(trial: Trial, users: bool) -> str:
 
 
 def _outcome(trial: Trial) -> str:
-    return _OUTCOMES[trial.limit] + ", in a longer trial" * trial.confirming
+    return _OUTCOMES[trial.limit] + " (longer trial)" * trial.confirming
 
 
 @dataclass
@@ -29,10 +35,11 @@ class CapacityReport:
     apis: list[str]
     mask: Mask
     search: CapacitySearch
+    budgets: tuple[Budget, ...]
 
     @property
     def clean(self) -> bool:
-        return self.search.is_over and self.search.capacity > 0 and self.search.limit != "client"
+        return self.search.is_over and self.search.capacity > 0 and not self.search.is_unknown
 
     @property
     def write_error(self) -> str:
@@ -44,8 +51,9 @@ class CapacityReport:
         load = load_in_words(search.capacity, search.whole)
         if not search.is_over:
             return f"The search was interrupted. The most that had kept the budgets is {load}."
-        if search.limit == "client":
-            return f"The client gave out first, so the capacity is unknown{f': at least {load}' * bool(search.best)}."
+        if search.is_unknown:
+            why = "The client gave out first" if search.limit == "client" else "A budget's figure had no value"
+            return f"{why}, so the capacity is unknown{f': at least {load}' * bool(search.best)}."
         if search.limit == "bound":
             return f"Capacity: at least {load}. The search reached its bound, which --concurrency raises."
         return f"Capacity: {load}." if search.best else "The server kept its budgets at no load that was tried."
@@ -56,11 +64,11 @@ class CapacityReport:
 
     @property
     def _figures(self) -> list[str]:
-        return [budget.figure for trial in self.search.trials[:1] for budget in trial.result.budgets]
+        return [budget.figure for budget in self.budgets]
 
     @property
     def headings(self) -> list[str]:
-        figures = [f"p95 {FIGURES[name].title}, ms" for name in self._figures]
+        figures = [f"p95 {name.removesuffix('_ms').removeprefix('longest_')}, ms" for name in self._figures]
         load = "Users" if self.search.whole else "Rate"
         return [load, *figures, "Requests/s", "Tokens/s", "Errors", TEXT_COLUMNS[1]]
 
@@ -70,15 +78,14 @@ class CapacityReport:
                 f"{trial.load:,g}",
                 *(shown(trial.result.tally.figures[name], 95) for name in self._figures),
                 *(rounded(self._facts(trial)[f"{name}_per_second"]) for name in ("answers", "output_tokens")),
-                f"{trial.result.tally.errors:,} of {trial.result.tally.requests:,}",
+                f"{trial.result.tally.errors:,} of {trial.result.delivery.sent:,}",
                 _outcome(trial),
             ]
             for trial in self._trials
         ]
 
     def lines(self) -> list[str]:
-        budgets = [budget for trial in self.search.trials[:1] for budget in trial.result.budgets]
-        asked = "".join(f"a {budget.subject} of {budget.side} {budget.limit}, and " for budget in budgets)
+        asked = "".join(f"a {budget.subject} of {budget.side} {budget.limit}, and " for budget in self.budgets)
         lines = [f"To be kept on {', '.join(self.apis)}: {asked}no error."]
         if trial := self.search.too_high:
             lines.append(self.mask.text(f"At {load_in_words(trial.load, self.search.whole)}, {why_too_high(trial)}."))

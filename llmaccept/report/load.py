@@ -133,9 +133,12 @@ class LoadReport:
         methods = " and ".join(tally.token_methods) or "nothing"
         lines = [
             *map(self._budget_line, self.result.budgets),
-            f"{counted(tally.requests, 'request')} on {', '.join(self.apis)} in {self.result.seconds:.1f} s, with "
+            f"{counted(tally.requests - tally.client_errors, 'request')} on {', '.join(self.apis)} "
+            f"in {self.result.seconds:.1f} s, with "
             f"{counted(tally.errors, 'error')}.{' Interrupted.' if self.result.interrupted else ''}",
-            f"{facts['sent']:,} sent of {facts['due']:,} due, with at most {facts['peak_in_flight']:,} in flight"
+            f"{facts['sent']:,} sent of {facts['due']:,} due, with a peak of {facts['peak_in_flight']:,}"
+            + " or more" * self.result.interrupted
+            + " in flight"
             + f", from {self.result.processes} processes" * (self.result.processes > 1)
             + ".",
             f"{facts['answers_per_second']:,.2f} requests and {facts['output_tokens_per_second']:,.0f} output tokens "
@@ -152,10 +155,6 @@ class LoadReport:
             lines.append(f"Ids and usage differ in {counted(tally.token_mismatches, 'request')}. The lower counts.")
         if tally.warnings:
             lines.append(f"Warnings: {', '.join(tally.warnings)}.")
-        if tally.client_errors:
-            lines.append(
-                f"The client ran out of file descriptors or ports for {counted(tally.client_errors, 'request')}."
-            )
         if any("*" in cell for row in self.rows() for cell in row):
             lines.append(
                 "* The client lagged enough to make this figure uncertain. Use fewer streams, or a less busy machine."

@@ -1,11 +1,13 @@
 """`llmaccept run` itself: the cases that may share the server go to the workers, and then the rest run here."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from itertools import takewhile
 
 from llmaccept.quantities import counted
 from llmaccept.report.progress import progress
 from llmaccept.report.terminal import say
+from llmaccept.suite.runner.company import Quota, count_as_spent
 from llmaccept.suite.runner.loading import load_runner
 from llmaccept.suite.runner.matrix import Case
 from llmaccept.suite.runner.options import Options
@@ -26,7 +28,9 @@ def execute(run: SuiteRun) -> None:
     paths = options.paths or default_paths(target)
     runner = load_runner(paths)
     server, cases = run.prepare(runner, target)
+    spent = server.probe_requests
     shared, limit = _overlap(server, cases, options)
+    was_hasty = limit > 1 or server.probe_requests > spent + 1
     at_once = f". Up to {limit} at once." if shared else ""
     where = f"{run.record.target}: {', '.join(server.apis)}"
     say(f"Running {counted(len(cases), 'scenario')} on {where}{at_once}", stderr=True)
@@ -49,10 +53,23 @@ def execute(run: SuiteRun) -> None:
 
         with workers:
             workers.run(turns, report, defer)
+        quota = Quota(server)
         if again:
             server.forget_unproved()
+        if turns.limit < limit:
+            quota.wait()
         with closing(Session(runner, server, options, run.folder, report)) as session:
-            session.play(takewhile(lambda _: not server.at_ceiling, again + alone))
+            if was_hasty:
+                session.discards = quota.wants_repeat
+            session.play(takewhile(lambda _: not server.at_ceiling, _with_repeats(again + alone, session)))
+
+
+def _with_repeats(cases: list[Case], session: Session) -> Iterator[Case]:
+    for case in cases:
+        yield case
+        if session.discarded:
+            count_as_spent(session.discarded, session.server)
+            yield case
 
 
 def _overlap(server: Server, cases: list[Case], options: Options) -> tuple[list[Case], int]:
@@ -62,5 +79,5 @@ def _overlap(server: Server, cases: list[Case], options: Options) -> tuple[list[
         is_worth_it = len(shared) >= _LEAST_CASES and not options.show
         shared = [case for case in shared if not case.needs.has_own_steps] if is_worth_it else []
         offered = sum(case.offered for case in shared)
-        limit = find_overlap(server, offered) if offered >= _LEAST_CASES else 1
+        limit = find_overlap(server, offered // 2) if offered >= _LEAST_CASES else 1
     return (shared, limit) if limit > 1 else ([], 1)

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Callable, Iterable, Iterator
-from http import HTTPStatus
 from itertools import groupby
 from pathlib import Path
 from time import monotonic
@@ -15,6 +14,7 @@ from llmaccept.client.background import BackgroundClient
 from llmaccept.report.folder import Folder
 from llmaccept.suite.language import behave_types
 from llmaccept.suite.runner.allure_results import Formatter, Writer
+from llmaccept.suite.runner.company import is_throttled
 from llmaccept.suite.runner.evidence import write_evidence
 from llmaccept.suite.runner.internals import row_of, set_parameters
 from llmaccept.suite.runner.liveness import Liveness
@@ -28,7 +28,6 @@ from llmaccept.suite.scenario.outcomes import Mismatch, NotApplicable, SoftMisma
 from llmaccept.suite.scenario.sender import Sender
 from llmaccept.targets.server import Server
 from llmaccept.verdict.results import Result
-from llmaccept.wire.analyze import Analysis
 from llmaccept.wire.apis import APIS
 
 _STATUSES = {"passed": Status.passed, "warning": Status.passed, "failed": Status.failed, "error": Status.error}
@@ -76,10 +75,12 @@ class Session:
         options: Options,
         folder: Folder,
         report: Callable[[Result], None],
-        in_company: bool = False,
+        discards: Callable[[Result, list[Shown]], bool] = lambda _result, _shown: False,
     ) -> None:
-        self.in_company = in_company
-        self.was_throttled = self.wants_quiet = False  # of the latest case
+        """`discards` says whether a result is not to count, since its case will run again."""
+        self.discards = discards
+        self.discarded: Result | None = None  # this and the next are of the latest case
+        self.was_throttled = False
         self.runner = runner
         self.server = server
         self.options = options
@@ -134,14 +135,15 @@ class Session:
         if dead and case.offered:
             result.outcome, result.reason = "error", dead
         result.seconds = round(monotonic() - started, 4)
-        self.was_throttled = any(map(_is_throttled, (*talk.log.analyses, *talk.log.waited_out)))
-        self.wants_quiet = self.in_company and not self.server.at_ceiling and _may_be_companys_doing(result, shown)
-        if not self.wants_quiet:
+        self.was_throttled = any(map(is_throttled, (*talk.log.analyses, *talk.log.waited_out)))
+        self.discarded = result if not self.server.at_ceiling and self.discards(result, shown) else None
+        if not self.discarded:
             self.writer.finished = (result, write_evidence(self.folder, talk, shown, result.gap), scenario)
         self.liveness.check(api, case.stream, talk.log.analyses)
         if self.options.show:
             show_transcript(case, talk)
-        self.report(result)
+        if not self.discarded:
+            self.report(result)
         blocks = result.blocks(self.options.strict)
         status = (
             Status.failed if blocks and result.outcome == "warning" else _STATUSES.get(result.outcome, Status.skipped)
@@ -149,16 +151,6 @@ class Session:
         scenario.set_status(status)
         _agree_with(scenario, result, blocks)
         return blocks
-
-
-def _is_throttled(analysis: Analysis | None) -> bool:
-    return analysis is not None and analysis.status == HTTPStatus.TOO_MANY_REQUESTS
-
-
-def _may_be_companys_doing(result: Result, shown: list[Shown]) -> bool:
-    """A rate limit that the run itself has hit says nothing about the server. Any other failure stands."""
-    telling = [analysis for finding, analysis in shown if finding.step or finding.level == "must"]
-    return result.outcome == "inconclusive" or (bool(telling) and all(map(_is_throttled, telling)))
 
 
 def _feature_id(case: Case) -> int:

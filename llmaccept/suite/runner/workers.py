@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Self
 
 from llmaccept.errors import CannotRun
 from llmaccept.report.folder import Folder
+from llmaccept.suite.runner.company import count_as_spent, wants_quiet
 from llmaccept.suite.runner.loading import load_runner
 from llmaccept.suite.runner.matrix import Case, expand
 from llmaccept.suite.runner.options import Options
@@ -91,8 +92,7 @@ class Workers:
                 server.probe_requests += message.control_requests
                 self._folder.write_error = self._folder.write_error or message.write_error
                 if message.wants_quiet:
-                    server.probe_requests += message.result.requests
-                    server.probe_tokens += message.result.tokens
+                    count_as_spent(message.result, server)
                     defer(case)
                 else:
                     report(message.result)
@@ -146,9 +146,9 @@ def _work(
                 server.probe_requests = 0
                 yield by_position[connection.recv()]
                 # Only now is the case's Allure result on disk.
-                company = session.was_throttled, session.wants_quiet
-                connection.send(_Done(results.pop(), server.probe_requests, folder.write_error, *company))
+                result, company = session.discarded or results.pop(), (session.was_throttled, bool(session.discarded))
+                connection.send(_Done(result, server.probe_requests, folder.write_error, *company))
 
     server.probe_elsewhere = ask_for_probe
-    with closing(Session(runner, server, options, folder, results.append, in_company=True)) as session:
+    with closing(Session(runner, server, options, folder, results.append, wants_quiet)) as session:
         session.play(assigned())

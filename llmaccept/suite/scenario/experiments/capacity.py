@@ -34,14 +34,14 @@ def check_capacity(talk: Conversation, users: int, bound: int) -> None:
     search.run(lambda load, confirming: _trial(talk, int(load), confirming, budgets, errors))
     talk.log.pictures |= plots.against_load(search)
     capacity, too_high = search.capacity, search.too_high
-    if search.limit != "client":
+    if not search.is_unknown:
         stat = Stat(capacity, capacity, len(search.trials), f"at least {users:,}", capacity >= users)
         talk.log.latency[CAPACITY] = stat
     if capacity >= users or too_high is None:
         return
     why = f"at {load_in_words(too_high.load, users=True)}, {why_too_high(too_high)}"
-    if search.limit == "client":
-        talk.doubt(f"the client gave out first: {why}")
+    if search.is_unknown:
+        talk.doubt(f"the capacity is unknown: {why}")
         return
     raise OverBudget(f"the budgets kept for {load_in_words(users, users=True)}", f"a capacity of {capacity:,g}: {why}")
 
