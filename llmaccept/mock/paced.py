@@ -65,13 +65,15 @@ class SharedFrames:
 
     def __init__(self) -> None:
         self._key: tuple[object, ...] = ()
-        self._frames: list[tuple[list[bytes], bool]] = []  # each split at its id
+        self._id = b""
+        self._frames: list[Encoded] = []
 
     def get(self, request: MockRequest, own: Iterator[Encoded]) -> Iterator[Encoded]:
-        reply, own_id = request.reply, request.reply.id.encode()
+        reply = request.reply
         if not reply.usage or reply.usage.output > _MOST_SHARED_TOKENS:
             return own
         key = (request.api.name, request.content_type, request.prompt, reply.text, reply.usage, int(time.time()))
         if key != self._key:
-            self._key, self._frames = key, [(data.split(own_id), has_tokens) for data, has_tokens in own]
-        return ((own_id.join(pieces), has_tokens) for pieces, has_tokens in self._frames)
+            self._key, self._id, self._frames = key, reply.id.encode(), list(own)
+        old, new = self._id, reply.id.encode()
+        return ((data.replace(old, new), has_tokens) for data, has_tokens in self._frames)

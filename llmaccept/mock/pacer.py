@@ -3,7 +3,6 @@
 import asyncio
 import heapq
 import math
-import os
 import select
 import selectors
 import sys
@@ -34,7 +33,7 @@ def new_exact_loop() -> asyncio.AbstractEventLoop:
 class Stream:
     """Plays until it is over, the reader lags, or the client leaves. Then `paused` wakes the handler."""
 
-    __slots__ = ("ahead", "descriptor", "over", "paused", "sent", "start", "transport", "writes")
+    __slots__ = ("ahead", "over", "paused", "sent", "start", "transport", "writes")
 
     def __init__(self, transport: asyncio.Transport, writes: Iterator[Write], start: float, sent: list[int]) -> None:
         self.transport = transport
@@ -44,11 +43,6 @@ class Stream:
         self.ahead: list[Write] = []
         self.over = False
         self.paused = asyncio.Event()
-        # Writing straight to the socket costs less, for as long as the transport has nothing to add or to send first.
-        is_direct = os.name == "posix" and not (
-            transport.get_extra_info("sslcontext") or transport.get_write_buffer_size()
-        )
-        self.descriptor: int = transport.get_extra_info("socket").fileno() if is_direct else -1
 
 
 class Pacer:
@@ -88,13 +82,7 @@ class Pacer:
                 break
             if stamped:
                 stream.sent.append(time_ns())
-            try:
-                written = os.write(stream.descriptor, data) if stream.descriptor >= 0 else 0
-            except OSError:
-                written = 0
-            if written < len(data):
-                stream.descriptor = -1
-                transport.write(data[written:])
+            transport.write(data)
             del ahead[-1]
         stream.paused.set()
 
