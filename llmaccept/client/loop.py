@@ -19,8 +19,8 @@ from llmaccept.client.sockets import CONTROL_BYTES, READ_BYTES, StampedSocket
 
 T = TypeVar("T")
 _CROWD = 16  # with fewer sockets, there is time to hand on each read
-_BATCH = 48  # reads
-_OVERFULL, _LARGE_READ = 8 * _BATCH, 16384  # such a socket does not wait for its turn, so that memory stays bounded
+_BATCH = 128  # reads
+_OVERFULL, _LARGE_READ = 2 * _BATCH, 16384  # such a socket does not wait for its turn, so that memory stays bounded
 _SOCKETS_A_TURN = 6
 _SWEEP_SECONDS = 0.1
 
