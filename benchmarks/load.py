@@ -71,15 +71,11 @@ def capacity(folder: Path) -> None:
 
 
 def memory(folder: Path) -> None:
-    """On Responses, which the mock stores."""
     (folder / "script.yaml").write_text("rate: 0")
-    with mock("--script", folder / "script.yaml") as (url, pid):
-        spent = load(
-            folder, url, "--api", "responses", "--requests", 100_000, "--concurrency", 16, "--reuse-connections"
-        )
-        peak = next(line for line in Path(f"/proc/{pid}/status").read_text().splitlines() if line.startswith("VmHWM"))
-    mock_megabytes = int(peak.split()[1]) / 1024
-    print(f"100,000 requests in {spent.seconds:.0f} s: load {spent.megabytes:.0f} MB, mock {mock_megabytes:.0f} MB")
+    with mock("--script", folder / "script.yaml") as (url, _):
+        for count in (2000, 15_000):
+            spent = load(folder, url, "--requests", count, "--concurrency", 16, "--max-tokens", 16)
+            print(f"{count:,} requests in {spent.seconds:.0f} s: {spent.megabytes:.0f} MB")
 
 
 if __name__ == "__main__":
