@@ -14,6 +14,7 @@ import trustme
 
 from llmaccept.client import loop
 from llmaccept.client.endpoint import Endpoint
+from llmaccept.client.limits import Limits
 from llmaccept.client.timed import TimedTransport
 from llmaccept.client.transport import Flight
 from llmaccept.load import pool
@@ -114,17 +115,18 @@ def test_users_at_once_all_connect_before_any_writes():
                 each.sendall(http(b"{}"))
 
     async def send():
-        async with TimedTransport(Endpoint(f"http://127.0.0.1:{server.getsockname()[1]}")) as client:
+        async with TimedTransport(Endpoint(url, limits=Limits(timeout=1.5))) as client:  # shorter than the wait
 
             async def slowly(request, options):
                 options.gate.expect(request.path)
-                await asyncio.sleep(0.01 * int(request.path[1:]))
+                await asyncio.sleep(0.05 * int(request.path[1:]))
                 options.gate.give_up(request.path)
                 return await client.send(request, options)
 
             return await drive(slowly, [Request("GET", f"/{n}") for n in range(40)], LoadProfile(40), finished.append)
 
     with socket.create_server(("127.0.0.1", 0), backlog=64) as server:
+        url = f"http://127.0.0.1:{server.getsockname()[1]}"
         threading.Thread(target=serve, daemon=True).start()
         delivery = loop.run(send())
     assert min(seen, default=40) > 30 and [each.status for each in finished] == [200] * 40 and delivery.sent == 40

@@ -191,9 +191,12 @@ class Recording:
         now, limits, socket = monotonic_ns(), self._limits, self.socket
         last_read = self.started + self.reads[-1][0] if self.reads else 0
         last_write = socket.writes[-1].after if socket and socket.writes else 0
-        heard = max(self._began, last_read, last_write, socket.arrived if socket else 0)
+        began = self._began
+        if self._gate and socket:  # its wait for the others is not the server's time
+            began = socket.writes[0].before if socket.writes else now
+        heard = max(began, last_read, last_write, socket.arrived if socket else 0)
         heard = now if socket and socket.waiting else heard
-        age, silence = (now - self._began) / 1e9, (now - heard) / 1e9
+        age, silence = (now - began) / 1e9, (now - heard) / 1e9
         leave_in = limits.timeout if self._leave_after is None else self._leave_after - age
         wait = min(leave_in, limits.timeout - age, limits.idle_timeout - silence)
         if leave_in <= 0:

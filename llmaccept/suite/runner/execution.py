@@ -73,7 +73,7 @@ def _with_repeats(cases: list[Case], session: Session) -> Iterator[Case]:
 
 
 def _overlap(server: Server, cases: list[Case], options: Options) -> tuple[list[Case], int]:
-    """The cases that share the server, and how far. Users' own steps may not expect company, unless they say so."""
+    """The cases that share the server, and how far. Users' own steps may not expect company, but for `--jobs`."""
     shared = [case for case in cases if not case.alone]
     if (limit := options.jobs) is None:
         is_worth_it = len(shared) >= _LEAST_CASES and not options.show
