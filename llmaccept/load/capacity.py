@@ -67,12 +67,12 @@ class CapacitySearch:
 
     @property
     def too_high(self) -> Trial | None:
-        return min((trial for trial in self._latest if trial.limit), key=lambda trial: trial.load, default=None)
+        return min((trial for trial in self.latest if trial.limit), key=lambda trial: trial.load, default=None)
 
     @property
     def best(self) -> Trial | None:
         ceiling = self.too_high.load if self.too_high else math.inf
-        return max((each for each in self._latest if each.load < ceiling), key=lambda trial: trial.load, default=None)
+        return max((each for each in self.latest if each.load < ceiling), key=lambda trial: trial.load, default=None)
 
     @property
     def capacity(self) -> float:
@@ -91,7 +91,7 @@ class CapacitySearch:
         return self._next() is None
 
     @property
-    def _latest(self) -> list[Trial]:
+    def latest(self) -> list[Trial]:
         """Of each load."""
         return list({trial.load: trial for trial in self.trials}.values())
 

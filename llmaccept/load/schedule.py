@@ -42,7 +42,7 @@ class Dispatcher(Protocol):
 
 
 class Schedule:
-    """One load. Its `delivery` is right also if it is cancelled."""
+    """One load. If it is cancelled, its `delivery` has what was sent, but the peak may be low."""
 
     def __init__(self, dispatcher: Dispatcher, profile: LoadProfile, count: int | None) -> None:
         self.delivery = Delivery(cap=profile.concurrency)

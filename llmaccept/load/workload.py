@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from llmaccept import filler
 from llmaccept.errors import CannotRun
 from llmaccept.targets.server import Server
@@ -86,4 +84,5 @@ class Workload:
 
     def _request(self, api: str, turns: list[Turn]) -> Request:
         prompt = Prompt(model=self.server.model, instructions=self._instructions, turns=turns, stream=self.stream)
-        return self.server.generation(APIS[api], replace(prompt, max_tokens=self.max_tokens))
+        prompt.max_tokens = self.max_tokens
+        return self.server.generation(APIS[api], prompt)

@@ -59,10 +59,6 @@ class CapacityReport:
         return f"Capacity: {load}." if search.best else "The server kept its budgets at no load that was tried."
 
     @property
-    def _trials(self) -> list[Trial]:
-        return sorted(self.search.trials, key=lambda trial: trial.load)
-
-    @property
     def _figures(self) -> list[str]:
         return [budget.figure for budget in self.budgets]
 
@@ -73,15 +69,17 @@ class CapacityReport:
         return [load, *figures, "Requests/s", "Tokens/s", "Errors", TEXT_COLUMNS[1]]
 
     def rows(self) -> list[list[str]]:
+        return [self._row(trial) for trial in sorted(self.search.trials, key=lambda trial: trial.load)]
+
+    def _row(self, trial: Trial) -> list[str]:
+        tally, facts = trial.result.tally, self._facts(trial)
         return [
-            [
-                f"{trial.load:,g}",
-                *(shown(trial.result.tally.figures[name], 95) for name in self._figures),
-                *(rounded(self._facts(trial)[f"{name}_per_second"]) for name in ("answers", "output_tokens")),
-                f"{trial.result.tally.errors:,} of {trial.result.delivery.sent:,}",
-                _outcome(trial),
-            ]
-            for trial in self._trials
+            f"{trial.load:,g}",
+            *(shown(tally.figures[name], 95) for name in self._figures),
+            rounded(facts["answers_per_second"]),
+            rounded(facts["output_tokens_per_second"]),
+            f"{tally.errors:,} of {trial.result.delivery.sent:,}",
+            _outcome(trial),
         ]
 
     def lines(self) -> list[str]:

@@ -34,7 +34,7 @@ def distribution(values: Distribution, figure: Figure, budget: float | None = No
 
 def against_load(search: CapacitySearch) -> dict[str, str]:
     """Each figure that has a budget, and the throughput, by their titles."""
-    results = sorted({trial.load: trial.result for trial in search.trials}.items(), key=lambda pair: pair[0])
+    results = [(trial.load, trial.result) for trial in sorted(search.latest, key=lambda trial: trial.load)]
     label = "users" if search.whole else "requests a second"
     marks = [(search.capacity, f"capacity {search.capacity:,g}", _GREY)]
     tokens = [(load, result.per_second(result.tally.output_tokens)) for load, result in results]

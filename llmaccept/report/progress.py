@@ -12,12 +12,11 @@ from llmaccept.report.terminal import say
 
 _LOG_EVERY, _REFRESH_EVERY = 10.0, 0.2
 _SETTLING_SECONDS = 2.0
-TimeLeft = Callable[[], float | None]
 
 
 @contextmanager
 def progress(
-    total: int | None, noun: str, duration: float | None = None, time_left: TimeLeft | None = None
+    total: int | None, noun: str, duration: float | None = None, time_left: Callable[[], float | None] | None = None
 ) -> Iterator[Callable[[str], None]]:
     """Gives a function to call with the outcome of each item. Without `time_left`, all are taken to be alike."""
     console, counts = Console(stderr=True), Counter[str]()

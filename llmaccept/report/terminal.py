@@ -1,4 +1,4 @@
-"""Progress and the verdict, in a terminal or a job's log."""
+"""The verdict, in a terminal or a job's log."""
 
 from rich.console import Console
 from rich.padding import Padding

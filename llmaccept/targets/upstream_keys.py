@@ -20,10 +20,12 @@ class UpstreamKeys:
                 self._search.add(key, surely=False)
 
     def show_in(self, exchange: Exchange) -> bool:
+        if not self._keys:
+            return False
         seen = json_text(exchange.response.headers).encode() + exchange.response.body
         for key in _bare_keys(exchange.request):
             seen = seen.replace(key.encode(errors="replace"), b"")
-        return bool(self._keys and self._search.spans(seen))
+        return bool(self._search.spans(seen))
 
 
 def _bare_keys(request: Request) -> set[str]:

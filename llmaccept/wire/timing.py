@@ -109,12 +109,11 @@ def _streamed_tokens(reply: Reply, tokens: int, marks: Marks) -> tuple[int, floa
     choices, reasoning = max(1, len(reply.choices)), reply.usage.reasoning if reply.usage else 0
     if not (shown := reply.first.reasoning):
         return 0, (tokens - reasoning) / choices
-    texts = (text for choice in reply.choices for _, text in generated_texts(choice))
+    if reasoning <= 0:  # it is not counted apart, but no token is shorter than a byte
+        size = sum(len(text.encode(errors="replace")) for each in reply.choices for _, text in generated_texts(each))
+        all_streamed = tokens <= size + _MARKUP_TOKENS
+        return 0, tokens / choices if all_streamed else 0
     first = len(marks.tokens) if marks.first_text is None else bisect_left(marks.tokens, marks.first_text)
-    if reasoning <= 0:  # no token is shorter than a byte
-        return 0, tokens / choices if tokens <= _MARKUP_TOKENS + sum(
-            len(text.encode(errors="replace")) for text in texts
-        ) else 0
     if reasoning / choices <= max(first, len(shown) / _CHARACTERS_A_TOKEN) * _ROUGHLY + _ROUGHLY:
         return 0, tokens / choices
     return first, (tokens - reasoning) / choices

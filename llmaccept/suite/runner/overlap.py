@@ -5,6 +5,7 @@ from llmaccept.client import loop
 from llmaccept.client.timed import TimedTransport
 from llmaccept.load.driver import drive
 from llmaccept.load.profile import LoadProfile
+from llmaccept.suite.scenario.experiments.flow import duration
 from llmaccept.targets.ceiling import Unlimited, within
 from llmaccept.targets.probes import simplest_prompt
 from llmaccept.targets.server import Server
@@ -59,4 +60,4 @@ def _answer_times(server: Server, count: int) -> list[float]:
         return []
     server.probe_requests += len(analyses)
     server.probe_tokens += sum(each.reply.usage.total for each in analyses if each.reply.usage)
-    return [(each.timing.total_ms or 0) - (each.timing.connect_ms or 0) for each in analyses if not each.unanswered]
+    return [duration(each)[1] for each in analyses if not each.unanswered]

@@ -52,7 +52,6 @@ class Conversation:
         self.history = RequestHistory()
         self.focus: Analysis | None = None  # the one that a step is looking at, and that its failure will show
         self.upstream = UpstreamLog(server.upstream, server.mask) if server.upstream else None
-        self.delivery = Delivery()  # of the requests that were sent last
         self._sender = sender
 
     @property
@@ -67,6 +66,11 @@ class Conversation:
     @property
     def latest(self) -> list[Analysis]:
         return self.history.latest.analyses
+
+    @property
+    def delivery(self) -> Delivery:
+        """Of the requests that were sent last."""
+        return self._sender.delivery
 
     def ask(self, text: str, times: int = 1, profile: LoadProfile | None = None) -> list[Analysis]:
         """Start anew: earlier questions are not part of it."""
@@ -126,7 +130,6 @@ class Conversation:
         except Unlimited:
             raise too_costly("a request without a token limit") from None
         self.log.analyses += analyses
-        self.delivery = self._sender.delivery
         self.log.expected_cuts.update(analyses if self.next.limit_includes_reasoning else ())
         self.log.unused_setting = ""
         if self.upstream:

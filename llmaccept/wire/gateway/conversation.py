@@ -112,9 +112,8 @@ def _results_change(sent: Analysis, got: Analysis) -> Change | None:
         if not (calls := [own for own, words in arrived if holds(words, text)]):
             return shown(text), shown("\n".join(words for _, words in arrived))
         if call is not None and call not in calls:
-            return f"{shown(text)} for the call with {shown(call)}", "for no call" if calls[
-                0
-            ] is None else "for another"
+            whose = "for no call" if calls[0] is None else "for another"
+            return f"{shown(text)} for the call with {shown(call)}", whose
     return None
 
 
